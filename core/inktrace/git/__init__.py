@@ -1,0 +1,1 @@
+"""Git repositories: what a change wrote, and what its author declared."""

@@ -1,0 +1,42 @@
+"""Features of prose. Case, wrapping, quotes, dashes, Markdown marks, spacing and digits never enter."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from inktrace.models.english import FUNCTION_WORDS
+from inktrace.models.ngrams import Channel, Features, token_id
+
+CHANNELS = (Channel("words", (1, 2)), Channel("skeleton", (3, 4)), Channel("characters", (4,)))
+
+_NOISE = re.compile(r"\]\([^)\s]*\)|https?://\S+|\burl_\d+|\\n|^[ \t]*\d+[.)](?=\s)", re.MULTILINE)
+_CLITIC = re.compile(r" (?=n't\b|'(?:s|re|ve|ll|d|m)\b)")
+_DIGITS = re.compile(r"\d+")
+_TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)?|[.,;:?!()%]")
+_CONTENT_WORD = token_id("·")
+
+
+def prose_tokens(text: str) -> list[str]:
+    plain = unicodedata.normalize("NFKC", text).lower().replace("’", "'").replace("\xad", "")
+    plain = _CLITIC.sub("", " ".join(_NOISE.sub(" ", plain).split()))
+    return _TOKEN.findall(_DIGITS.sub("0", plain))
+
+
+@lru_cache(maxsize=1 << 16)
+def skeleton_id(token: str) -> int:
+    """Function words and punctuation stand for themselves; every other word is the same blank."""
+    return token_id(token) if token.lower() in FUNCTION_WORDS or not token[0].isalnum() else _CONTENT_WORD
+
+
+def prose_features(texts: Sequence[str], language: str | None = None) -> Features:
+    tokens = [prose_tokens(text) for text in texts]
+    streams = (
+        [list(map(token_id, words)) for words in tokens],
+        [list(map(skeleton_id, words)) for words in tokens],
+        [" ".join(words).encode(errors="replace") for words in tokens],
+    )
+    grams = [channel.grams(stream) for channel, stream in zip(CHANNELS, streams, strict=True)]
+    return Features(grams, np.array([[len(words)] for words in tokens], np.float64))

@@ -1,0 +1,29 @@
+"""Which format a path holds. Imports no parser, so that a change with nothing to score costs nothing."""
+
+import posixpath
+import re
+
+from inktrace.languages import LANGUAGES
+
+_PROSE = {
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".txt": "text",
+    ".tex": "latex",
+    ".pdf": "pdf",
+}
+_FORMATS = _PROSE | {extension: language.name for language in LANGUAGES.values() for extension in language.extensions}
+_NOT_PROSE = re.compile(r"(?:^|/)(?:cmakelists|robots|[\w-]*(?:requirements|constraints)[\w.-]*)\.txt$")
+
+PAPER_FORMATS = frozenset({"pdf", "latex"})
+
+
+def format_of(path: str) -> str | None:
+    """A language or prose format, or None where inktrace has no reader."""
+    lower = path.lower()
+    return None if _NOT_PROSE.search(lower) else _FORMATS.get(posixpath.splitext(lower)[1])
+
+
+def file_type(path: str) -> str:
+    """How a report names the type of a file that it did not read."""
+    return format_of(path) or posixpath.splitext(path.lower())[1] or "no extension"

@@ -1,0 +1,52 @@
+"""What the prose readers share: a paragraph's unit, and merging short neighbours."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from inktrace.readers.boilerplate import is_licence
+from inktrace.units import Unit
+
+MERGE_BELOW_WORDS = 50
+_NAME_WORDS = 6
+
+
+def opening_words(text: str) -> str:
+    words = text.split(maxsplit=_NAME_WORDS)
+    return " ".join(words[:_NAME_WORDS])[:80] + ("…" if len(words) > _NAME_WORDS else "")
+
+
+def paragraph(text: str, lines: Sequence[str], start_line: int, end_line: int, section: str = "") -> Unit:
+    """A paragraph that fills whole lines of its source. `text` is its words without markup."""
+    first, last = lines[start_line - 1], lines[end_line - 1]
+    return Unit(
+        "paragraph",
+        opening_words(text),
+        text,
+        start_line,
+        end_line,
+        len(first) - len(first.lstrip()) + 1,
+        len(last.rstrip()) + 1,
+        section=section,
+        skipped="licence text" if is_licence(text) else None,
+    )
+
+
+def merge_short(paragraphs: Iterable[Unit]) -> list[Unit]:
+    """Joins short neighbours under one heading, such as list items, until they are long enough to score."""
+    merged: list[Unit] = []
+    words = MERGE_BELOW_WORDS
+    for unit in paragraphs:
+        count = len(unit.text.split())
+        if max(words, count) < MERGE_BELOW_WORDS and _belong_together(merged[-1], unit):
+            text = f"{merged[-1].text}\n\n{unit.text}"
+            merged[-1] = replace(merged[-1], text=text, end_line=unit.end_line, end_column=unit.end_column)
+            words += count
+        else:
+            merged.append(unit)
+            words = count
+    return merged
+
+
+def _belong_together(first: Unit, second: Unit) -> bool:
+    left_out = first.skipped or second.skipped or first.ignored or second.ignored
+    return not left_out and (first.section, first.page) == (second.section, second.page)

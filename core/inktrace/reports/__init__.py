@@ -1,0 +1,1 @@
+"""Findings in, text for people or programs out."""

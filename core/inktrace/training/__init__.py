@@ -1,0 +1,1 @@
+"""Corpora, fitting and evaluation. Only `inktrace train` and `inktrace evaluate` import this package."""
