@@ -81,10 +81,11 @@ class Engine:
         except ReadError as error:
             outcome = Outcome.SKIPPED if isinstance(error, NotAuthoredError) else Outcome.ERROR
             return FileReport(outcome, str(error), path=document.path)
-        paper = form not in LANGUAGES and (
-            self.settings.only == "econ" or self.settings.names_paper(in_project) or is_paper(document, form)
-        )
-        return self.judge(document.path, units, in_project, units if paper else None)
+        return self.judge(document.path, units, in_project, units if self.is_paper(document, form) else None)
+
+    def is_paper(self, document: Document, form: str) -> bool:
+        named = self.settings.only == "econ" or self.settings.names_paper(document.project_path or document.path)
+        return form not in LANGUAGES and (named or is_paper(document, form))
 
     def judge(
         self, path: str, units: Sequence[Unit], in_project: str | None = None, paper: Sequence[Unit] | None = None
