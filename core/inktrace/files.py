@@ -32,9 +32,17 @@ class Target:
         try:
             if path.exists() and not path.is_file():
                 raise ReadError("not a regular file")
-            return Document(self.path, path.read_bytes(), project_path=self.project_path)
+            return Document(self.path, path.read_bytes(), project_path=self.project_path, load=self._load)
         except OSError as error:
             raise ReadError((error.strerror or "cannot be read").lower()) from None
+
+    def _load(self, relative: str) -> bytes:
+        folder = Path(self.path).parent.resolve()
+        root = folder.joinpath(*[".."] * self.project_path.count("/")).resolve()
+        path = (folder / relative).resolve()
+        if not path.is_relative_to(root):
+            raise ReadError("outside the project")
+        return Target(path.as_posix(), "").read().data
 
 
 @dataclass

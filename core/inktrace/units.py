@@ -1,5 +1,6 @@
 """What readers take in and give out."""
 
+import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -50,6 +51,18 @@ class Document:
     """Relative to the project's root, with `/`, where `path` is not. Settings match against it."""
     load: Callable[[str], bytes] | None = None
     """Reads a file that this one includes, by a path relative to this one's folder. Raises ReadError."""
+
+    @staticmethod
+    def in_project(path: str, read: Callable[[str], bytes], shown: str | None = None) -> "Document":
+        """A file that may include others. `read` gives any file of the project by its path, or raises ReadError."""
+
+        def load(relative: str) -> bytes:
+            included = posixpath.normpath(posixpath.join(posixpath.dirname(path), relative))
+            if included.startswith(("/", "../")) or ":" in relative or "\\" in relative:
+                raise ReadError("outside the project")
+            return read(included)
+
+        return Document(shown or path, read(path), project_path=path, load=load)
 
     def text(self) -> str:
         """The content, with `\\n` line ends."""

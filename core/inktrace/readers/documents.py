@@ -24,7 +24,15 @@ def authored_text(document: Document, form: str) -> str:
 
 def read_units(document: Document, form: str) -> list[Unit]:
     """A document's functions, or its paragraphs before short ones are merged."""
+    if form == "pdf":
+        from inktrace.readers.pdf import read_pdf
+
+        return read_pdf(document.data)
     text = authored_text(document, form)
+    if form == "latex":
+        from inktrace.readers.latex import read_latex
+
+        return read_latex(document)
     if form in LANGUAGES:
         from inktrace.readers.functions import read_functions
 

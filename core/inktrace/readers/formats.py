@@ -16,6 +16,8 @@ _FORMATS = _PROSE | {extension: language.name for language in LANGUAGES.values()
 _NOT_PROSE = re.compile(r"(?:^|/)(?:cmakelists|robots|[\w-]*(?:requirements|constraints)[\w.-]*)\.txt$")
 
 PAPER_FORMATS = frozenset({"pdf", "latex"})
+INCLUDING = frozenset({"latex"})
+"""Formats whose reader calls `Document.load`."""
 
 
 def format_of(path: str) -> str | None:

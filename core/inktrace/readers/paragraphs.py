@@ -15,20 +15,28 @@ def opening_words(text: str) -> str:
     return " ".join(words[:_NAME_WORDS])[:80] + ("…" if len(words) > _NAME_WORDS else "")
 
 
+def placed_paragraph(
+    text: str,
+    start_line: int,
+    end_line: int,
+    start_column: int | None = None,
+    end_column: int | None = None,
+    *,
+    section: str = "",
+    page: int | None = None,
+    skipped: str | None = None,
+) -> Unit:
+    """`text` is the paragraph's words without markup, broken into lines as its source is."""
+    skipped = skipped or ("licence text" if is_licence(text) else None)
+    place = start_line, end_line, start_column, end_column
+    return Unit("paragraph", opening_words(text), text, *place, section=section, page=page, skipped=skipped)
+
+
 def paragraph(text: str, lines: Sequence[str], start_line: int, end_line: int, section: str = "") -> Unit:
     """A paragraph that fills whole lines of its source. `text` is its words without markup."""
     first, last = lines[start_line - 1], lines[end_line - 1]
-    return Unit(
-        "paragraph",
-        opening_words(text),
-        text,
-        start_line,
-        end_line,
-        len(first) - len(first.lstrip()) + 1,
-        len(last.rstrip()) + 1,
-        section=section,
-        skipped="licence text" if is_licence(text) else None,
-    )
+    columns = len(first) - len(first.lstrip()) + 1, len(last.rstrip()) + 1
+    return placed_paragraph(text, start_line, end_line, *columns, section=section)
 
 
 def merge_short(paragraphs: Iterable[Unit]) -> list[Unit]:
@@ -49,4 +57,4 @@ def merge_short(paragraphs: Iterable[Unit]) -> list[Unit]:
 
 def _belong_together(first: Unit, second: Unit) -> bool:
     left_out = first.skipped or second.skipped or first.ignored or second.ignored
-    return not left_out and (first.section, first.page) == (second.section, second.page)
+    return not left_out and (first.section, first.page, first.path) == (second.section, second.page, second.path)

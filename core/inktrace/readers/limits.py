@@ -1,0 +1,18 @@
+"""What inktrace refuses to read. Each limit is well above real documents; docs/formats.md lists them."""
+
+from inktrace.errors import ReadError
+
+MEGABYTE = 1_000_000
+FILE_BYTES = 200 * MEGABYTE
+"""PDF, Word and notebooks, which are mostly pictures."""
+TEXT_BYTES = 20 * MEGABYTE
+"""A source or markup file, or a LaTeX document with all that it includes."""
+UNZIPPED_BYTES = 100 * MEGABYTE
+PAGES = 2000
+NESTING = 20
+"""Files that include files."""
+
+
+def check_size(size: int, limit: int, what: str = "file") -> None:
+    if size > limit:
+        raise ReadError(f"{what} is larger than the limit of {limit // MEGABYTE} MB")
