@@ -10,7 +10,7 @@ from inktrace.detectors.code import CODE
 from inktrace.detectors.econ import ECON, judge_paper
 from inktrace.detectors.editlens import EDITLENS
 from inktrace.detectors.hc3 import HC3
-from inktrace.detectors.rates import Rates, VerdictTable
+from inktrace.detectors.rates import UNIT_BOUND, Rates, VerdictTable
 from inktrace.detectors.scorer import Scorer
 from inktrace.detectors.verdict import Tally
 from inktrace.errors import InktraceError, ReadError
@@ -18,10 +18,11 @@ from inktrace.files import Target, find_files, project_path
 from inktrace.findings import FileReport, Finding, Outcome, PaperReport, Report, Score, Span
 from inktrace.languages import LANGUAGES
 from inktrace.models.builtin import WEIGHTS
-from inktrace.models.loading import load_model
+from inktrace.models.loading import is_builtin, load_model
 from inktrace.readers.documents import NotAuthoredError, is_paper, read_units
 from inktrace.readers.formats import file_type, format_of
 from inktrace.readers.paragraphs import merge_short
+from inktrace.readers.statements import ai_statement, reading_notes
 from inktrace.settings import CALIBRATION_FILE, Settings, load_settings
 from inktrace.units import Document, Kind, Unit
 
@@ -94,7 +95,7 @@ class Engine:
         settings = self.settings.for_path(in_project or path)
         findings = self._findings(units, settings)
         if paper is not None and settings.runs("econ"):
-            result = self._judge_paper(path, paper, settings, gate=True)
+            result = self._judge_paper(path, paper, settings, settings.gate)
             everything = (*findings, *result.findings)
             return FileReport(result.outcome, result.reason, result.rate, path=path, units=everything, paper=result)
         verdict = Tally().add(findings).verdict(self.tables, settings.target_fpr)
@@ -132,9 +133,19 @@ class Engine:
 
     @cached_property
     def tables(self) -> Mapping[str, VerdictTable]:
+        """For each family of sets, the table that was measured on the active models, the calibration's first."""
         builtin, calibration = self._rates
-        own = {name: table for name, table in calibration.verdicts.items() if name not in self._stale_calibrations}
-        return {**builtin.verdicts, **own}
+        published = {name for name in calibration.detectors if not is_builtin(name, self.settings)}
+        tables = {}
+        for family, table in builtin.verdicts.items():
+            members = {"code", "editlens", "hc3"} if family == "mixed" else {family}
+            rate = self.settings.paper_target_fpr if family == "econ" else self.settings.target_fpr
+            own = calibration.verdicts.get(family)
+            if own and own.supports(rate, 2) and members.isdisjoint(self._stale_calibrations):
+                tables[family] = own
+            else:
+                tables[family] = UNIT_BOUND if members & published else table
+        return tables
 
     @cached_property
     def _rates(self) -> tuple[Rates, Rates]:
@@ -163,4 +174,5 @@ class Engine:
         ]
 
     def _judge_paper(self, path: str, paragraphs: Sequence[Unit], settings: Settings, gate: bool) -> PaperReport:
-        return judge_paper(path, paragraphs, self.scorer("econ"), self.tables["econ"], settings.paper_target_fpr, gate)
+        report = judge_paper(path, paragraphs, self.scorer("econ"), self.tables["econ"], settings.paper_target_fpr, gate)
+        return replace(report, ai_statement=ai_statement(paragraphs), notes=reading_notes(paragraphs))

@@ -41,6 +41,8 @@ class Score:
     model: str | None = None
     spans: tuple[Span, ...] = ()
     """What weighed most, for a flagged text."""
+    nn_margin: float | None = None
+    """The network's margin for a window, where the model has a network beside its regression."""
 
     @property
     def flagged(self) -> bool:
@@ -115,6 +117,10 @@ class PaperReport(Verdict):
     words_found: int = 0
     words_scored: int = 0
     model: str | None = None
+    ai_statement: str | None = None
+    """What the paper itself says about its use of AI. It is not scored."""
+    notes: tuple[str, ...] = ()
+    """What could not be read, such as a missing `\\input` target."""
 
     @property
     def windows(self) -> int:

@@ -33,6 +33,14 @@ class Settings:
     """The content of the calibration file."""
     only: str | None = None
     """`--detector`: this detector alone, given every text that it can take."""
+    gate: bool = True
+    """`--no-gate` turns it off: a paper's windows then hold all its text, not only what looks like prose."""
+    nn: Path | None = None
+    """`--nn`: the folder of the published econ model's network."""
+    trust: Sequence[str] = ()
+    """`--trust`: revisions and hashes whose code may run. Never read from a repository."""
+    downloads: bool = True
+    """Whether a published model that is not on this machine may be fetched. The editor turns it off."""
 
     def for_path(self, project_path: str) -> "Settings":
         settings = self

@@ -86,6 +86,11 @@ class VerdictTable:
         return self._lines(units)[-1][0].supports(rate)
 
 
+UNIT_BOUND = VerdictTable([SizeBin(2, Tail([0, 1], [math.log10(2), math.log10(20)], samples_needed(0.001)))])
+"""Follows from the units' own rates, by Markov's inequality: if each of n units passes a cut with chance p, two pass it
+with chance at most np/2, however they depend on each other."""
+
+
 @dataclass(frozen=True)
 class UnitRates:
     """One model's tails, by stratum: a kind of unit and, for code, its language."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from inktrace.detectors.detector import Detector, stratum
 from inktrace.detectors.rates import UnitRates
 from inktrace.findings import NOT_MEASURED, Finding, Outcome, Score, Span
-from inktrace.models.model import Model
+from inktrace.models.model import Model, PairedModel
 from inktrace.units import Unit
 
 IGNORED = "marked inktrace: ignore"
@@ -25,6 +25,7 @@ class Scorer:
         """`rates` are the built-in ones, then a calibration's. Those measured on another model do not apply."""
         self.detector = detector
         self.model = model
+        self.paired = model if isinstance(model, PairedModel) else None
         self._rates = [entry for entry in rates if entry.model == model.name]
         self._remembered: dict[int, Score] = {}
 
@@ -55,7 +56,9 @@ class Scorer:
     def prepare(self, unit: Unit) -> str | Score:
         if reason := unit.skipped or (IGNORED if unit.ignored else self.model.refuses(unit.language)):
             return Score(None, Outcome.SKIPPED, reason)
-        return self.detector.prepare(unit)
+        text = self.detector.prepare(unit)
+        # A published model reads the text as it was written, as on its card.
+        return unit.text if isinstance(text, str) and self.model.card_margin is not None else text
 
     def spans(self, unit: Unit) -> tuple[Span, ...]:
         """The parts of a unit that raised its score most."""
@@ -76,14 +79,16 @@ class Scorer:
         measured = next((entry for entry in reversed(self._rates) if name in entry.tails), None)
         cut = measured.tails[name].value_at(measured.rate) if measured else self.model.card_margin
         flagged = cut is not None and margin >= cut
+        value, nn_margin = self.paired.pair(text) if self.paired else (sigmoid(margin), None)
         return Score(
-            sigmoid(margin),
+            value,
             Outcome.FLAGGED if flagged else Outcome.NOT_FLAGGED,
             None if measured else NOT_MEASURED,
             measured.rate if measured else None,
             self.evidence(name, margin),
             self.model.name,
             self._spans(text, unit.language) if flagged else (),
+            nn_margin,
         )
 
     def _spans(self, text: str, language: str | None) -> tuple[Span, ...]:

@@ -34,7 +34,7 @@ def body_of(paragraphs: Sequence[Unit], gate: bool = True) -> list[Unit]:
 def cut_windows(body: Sequence[Unit]) -> list[Unit]:
     """Windows do not overlap, and a short last one is dropped unless it is the only one."""
     words = [
-        (word, unit, min(unit.start_line + offset, unit.end_line))
+        (word, unit, offset)
         for unit in body
         for offset, line in enumerate(unit.text.split("\n"))
         for word in line.split()
@@ -43,10 +43,15 @@ def cut_windows(body: Sequence[Unit]) -> list[Unit]:
     for start in range(0, len(words), WINDOW_WORDS):
         chunk = words[start : start + WINDOW_WORDS]
         if len(chunk) >= LEAST_WORDS or not windows:
-            _, first, start_line = chunk[0]
-            # A window that runs on into another included file is placed in the file where it starts.
-            end_line = max(line for _, unit, line in chunk if unit.path == first.path)
+            _, first, offset = chunk[0]
+            # A window that runs on into another included file or cell is placed in the one where it starts.
+            lines = [
+                min(unit.start_line + below, unit.end_line)
+                for _, unit, below in chunk
+                if (unit.path, unit.cell) == (first.path, first.cell)
+            ]
             text = " ".join(word for word, _, _ in chunk)
             name = f"window {len(windows) + 1}"
-            windows.append(Unit("window", name, text, start_line, end_line, page=first.page, path=first.path))
+            page = first.page_at(offset)
+            windows.append(Unit("window", name, text, lines[0], max(lines), page=page, path=first.path, cell=first.cell))
     return windows

@@ -28,7 +28,7 @@ _PARAGRAPH_WORDS = (60, 90, 130, 180)
 _LEAST_GRADE = 0.3
 
 
-def _records(folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def records(folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     files = sorted(folder.glob("*.jsonl.gz"))
     if not files:
         raise InktraceError(f"no *.jsonl.gz files in {folder}")
@@ -37,29 +37,29 @@ def _records(folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:
             yield from ((path.name.partition(".")[0], json.loads(line)) for line in file)
 
 
-def _fold(source: str, group: str) -> int:
+def data_fold(source: str, group: str) -> int:
     return HOLDOUT_FOLD if source in EVALUATION_ONLY else fold_of(group.replace("/", ":"))
 
 
 def benchmark_rows(data: Path) -> list[Row]:
     """Puzzle solutions by people and chatbots. Repairs of human code are neither, and are left out."""
     rows = []
-    for number, (source, record) in enumerate(_records(data / "code")):
+    for number, (source, record) in enumerate(records(data / "code")):
         text, generator = record["text"].strip(), record["generator"] or ""
         if "(repair)" not in generator and isinstance(CODE.prepare(Unit("function", "", text)), str):
             group = f"{source}:{record['group'] or number}"
             language = _LANGUAGES.get(record["language"], record["language"].lower())
             label = record["label"]
             rows.append(
-                Row(text, "function", label, source, group, _fold(source, group), language, grade=label == "ai")
+                Row(text, "function", label, source, group, data_fold(source, group), language, grade=label == "ai")
             )
     return rows
 
 
 def prose_rows(data: Path, detector: Detector, kind: Kind) -> list[Row]:
-    """Each text's opening, cut at a sentence's end to a paragraph's length, so that neither length nor truncation tells."""
+    """Each text's opening, cut at a sentence's end, so that neither length nor truncation gives its label away."""
     rows, seen = [], set()
-    for source, record in _records(data / "prose"):
+    for source, record in records(data / "prose"):
         whole = _PROMPT_ECHO.sub("", record["text"])
         text = detector.prepare(Unit(kind, "", _opening(whole, _PARAGRAPH_WORDS[len(whole) % len(_PARAGRAPH_WORDS)])))
         if isinstance(text, str) and (key := (record["label"], whole[:300].lower())) not in seen:
@@ -67,7 +67,7 @@ def prose_rows(data: Path, detector: Detector, kind: Kind) -> list[Row]:
             label, group = record["label"], record["group"]
             grade = _edit_grade(text, record["source_text"]) if label == "edited" else float(label == "ai")
             if grade or label == "human":
-                rows.append(Row(text, kind, label, source, group, _fold(source, group), grade=grade))
+                rows.append(Row(text, kind, label, source, group, data_fold(source, group), grade=grade))
     return rows
 
 
@@ -89,14 +89,14 @@ def _edit_grade(text: str, original: str | None) -> float:
 def paper_rows(data: Path) -> list[Row]:
     """Each paper's windows. Papers from one site, and versions of one paper, share a fold."""
     rows = []
-    for source, record in _records(data / "papers"):
+    for source, record in records(data / "papers"):
         if record["label"] != "edited":
             paper = f"{source}:{record['id']}"
             related = re.split("[/:]", record["id"])[0] if source.startswith(("ape_", "author_sites")) else paper
             label = record["label"]
             windows = cut_windows(body_of(read_plain(record["text"])))
             rows += [
-                Row(unit.text, "window", label, source, paper, _fold(source, related), grade=label == "ai")
+                Row(unit.text, "window", label, source, paper, data_fold(source, related), grade=label == "ai")
                 for unit in windows
             ]
     return rows
