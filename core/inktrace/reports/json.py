@@ -1,15 +1,43 @@
 """The report for programs."""
 
 import json
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TextIO
 
 from inktrace.findings import FileReport, Finding, PaperReport, Report, Verdict
+from inktrace.reports.results import Results
 
 SCHEMA = 1
 
 
 def render(report: Report) -> str:
     return json.dumps({**summary_fields(report), "files": [file_fields(file) for file in report.files]})
+
+
+def write_object(results: Results, out: TextIO) -> None:
+    """The files come first, so that none has to be kept until the verdict is known."""
+    opening = before = '{"files": ['
+    for file in results:
+        out.write(before + json.dumps(file_fields(file)))
+        before = ", "
+    out.write(f"{opening if before == opening else ''}], {json.dumps(summary_fields(results.report))[1:]}\n")
+
+
+def write_lines(results: Results, out: TextIO) -> None:
+    """A line for each file, then one for the whole report. A run that was cut short lacks that last line."""
+    for file in results:
+        print(json.dumps({"type": "file", **file_fields(file)}), file=out, flush=True)
+    print(json.dumps({"type": "summary", **summary_fields(results.report)}), file=out)
+
+
+def write_papers(files: Iterable[FileReport], out: TextIO) -> None:
+    for file in files:
+        print(json.dumps({"schema": SCHEMA, **paper_fields(paper_of(file))}), file=out, flush=True)
+
+
+def paper_of(file: FileReport) -> PaperReport:
+    """A submission that could not be read still gets its row."""
+    return file.paper or PaperReport(file.outcome, file.reason, path=file.path)
 
 
 def summary_fields(report: Report) -> dict[str, Any]:
@@ -31,15 +59,25 @@ def paper_fields(paper: PaperReport) -> dict[str, Any]:
         "nn_k2": paper.nn_k2,
         "nn_threshold": paper.nn_threshold,
         "windows": paper.windows,
+        "flagged_windows": sum(finding.flagged for finding in paper.findings),
         "words_found": paper.words_found,
         "words_scored": paper.words_scored,
         "model": paper.model,
+        "ai_statement": paper.ai_statement,
+        "notes": list(paper.notes),
     }
 
 
 def finding_fields(finding: Finding) -> dict[str, Any]:
     unit, score = finding.unit, finding.result
-    optional = {"language": unit.language, "page": unit.page, "path": unit.path, "reason": score.reason}
+    optional = {
+        "language": unit.language,
+        "page": unit.page,
+        "cell": unit.cell,
+        "path": unit.path,
+        "nn_margin": score.nn_margin,
+        "reason": score.reason,
+    }
     return {
         "detector": finding.detector,
         "kind": unit.kind,

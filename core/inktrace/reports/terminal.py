@@ -1,75 +1,175 @@
 """The report for a person at a terminal."""
 
-from collections import Counter
-from collections.abc import Sequence
+import heapq
+import posixpath
+from collections.abc import Iterable, Sequence
+from typing import TextIO
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
-from inktrace.findings import FileReport, Finding, Outcome, PaperReport, Report
-from inktrace.reports.wording import count, finding_sentence, noun, printable, rate_phrase, verdict_sentence
+from inktrace.findings import FileReport, Finding, Outcome, PaperReport, Verdict
+from inktrace.reports.json import paper_of
+from inktrace.reports.phrases import against, k2_sentence, label, place
+from inktrace.reports.results import Rank, Results, file_rank, flagged_share, part_rank
+from inktrace.reports.wording import count, printable, rate_phrase, verdict_sentence
 
-_STYLES = {Outcome.FLAGGED: "bold yellow", Outcome.NOT_FLAGGED: "green", Outcome.ERROR: "red"}
+FLAG = "bold yellow"
+_STYLES = {Outcome.FLAGGED: FLAG, Outcome.NOT_FLAGGED: "green", Outcome.ERROR: "red"}
+_PARTS_A_FILE = 5
+_HINTED_FILES = 10
+_WIDTH_OF_A_PIPE = 200
 
-
-def print_report(report: Report, console: Console, every_unit: bool = False) -> None:
-    for file in report.files:
-        shown = [finding for finding in file.units if finding.flagged or every_unit]
-        if shown or file.paper or file.outcome is Outcome.ERROR or len(report.files) == 1:
-            _print_file(file, shown, console)
-    scored = Counter(noun(finding) for _, finding in report.findings() if finding.score is not None)
-    totals = ", ".join(count(number, kind) for kind, number in scored.items()) or "nothing"
-    lines = [f"Scored {totals} in {count(len(report.files), 'file')}."]
-    if left_out := _left_out(report):
-        lines.append(f"Not scored: {left_out}.")
-    if report.not_read:
-        lines.append(f"Files not read: {', '.join(f'{kind} {number:,}' for kind, number in report.not_read.items())}.")
-    if models := sorted({finding.result.model for _, finding in report.findings() if finding.result.model}):
-        lines.append(f"Models: {', '.join(models)}.")
-    for line in (*lines, *report.notes):
-        _print(console, line, "dim")
-    _print(console, f"Verdict: {verdict_sentence(report)}", _STYLES.get(report.outcome, ""))
+_Entry = tuple[Rank, int, list[Text]]
 
 
-def print_papers(papers: Sequence[PaperReport], console: Console) -> None:
-    table = Table("Paper", "Outcome", "lr_k2", "Threshold", "Windows", box=None, pad_edge=False)
-    table.columns[0].overflow = "fold"
-    for paper in papers:
-        outcome = paper.outcome.replace("_", " ") + f": {paper.reason}" * bool(paper.reason)
-        values = ["" if value is None else f"{value:.3f}" for value in (paper.lr_k2, paper.lr_threshold)]
-        table.add_row(
-            Text(printable(paper.path)),
-            Text(printable(outcome), _STYLES.get(paper.outcome, "")),
-            *values,
-            str(paper.windows),
+def console_for(out: TextIO) -> Console:
+    return Console(file=out, highlight=False, width=None if out.isatty() else _WIDTH_OF_A_PIPE)
+
+
+def say(console: Console, lines: Iterable[Text | str], style: str = "") -> None:
+    texts = [line if isinstance(line, Text) else Text(printable(line), style) for line in lines]
+    if texts:
+        console.print(Text("\n").join(texts), soft_wrap=True)
+
+
+def write_report(results: Results, out: TextIO, every_unit: bool = False) -> None:
+    """Flagged files, strongest first; then a few hints; then the counts, and the verdict where the eye stops."""
+    console = console_for(out)
+    if every_unit:
+        for file in results:
+            say(console, [*_file_lines(file, file.units, console.width), ""])
+    else:
+        _write_strongest(results, console)
+    say(console, results.summary(), "dim")
+    say(console, [_verdict_line(results.report)])
+
+
+def _write_strongest(results: Results, console: Console) -> None:
+    flagged: list[_Entry] = []
+    hinted: list[_Entry] = []
+    papers: list[Text] = []
+    errors: list[Text] = []
+    first, more_hints = None, 0
+    for position, file in enumerate(results):
+        first = first or file
+        if file.outcome is Outcome.ERROR or (file.paper and not file.flagged):
+            (papers if file.paper else errors).extend(_flag_lines(file, _PARTS_A_FILE, console.width))
+        elif file.flagged or any(finding.flagged for finding in file.units):
+            entry = (file_rank(file), -position, _flag_lines(file, _PARTS_A_FILE, console.width))
+            heapq.heappush(flagged if file.flagged else hinted, entry)
+            if len(hinted) > _HINTED_FILES:
+                heapq.heappop(hinted)
+                more_hints += 1
+
+    if first and results.census.outcomes.total() == 1:
+        say(console, [*_flag_lines(first, None, console.width), ""])
+        return
+    for *_, lines in sorted(flagged, reverse=True):
+        say(console, [*lines, ""])
+    say(console, [*papers, ""] if papers else [])
+    say(console, ["Hints, in files that are not flagged:", ""] if hinted else [], "italic")
+    for *_, lines in sorted(hinted, reverse=True):
+        say(console, [*lines, ""])
+    if more_hints:
+        say(
+            console, [f"… and hints in {count(more_hints, 'more file')}; --all or --format html shows them.", ""], "dim"
         )
-    console.print(table)
-    for model, rate in sorted({(paper.model, paper.rate) for paper in papers if paper.rate}):
-        _print(console, f"{model}, {rate_phrase(rate)} a paper.", "dim")
+    say(console, [*errors, ""] if errors else [])
 
 
-def _print_file(file: FileReport, shown: Sequence[Finding], console: Console) -> None:
-    hint_only = shown and file.outcome is Outcome.NOT_FLAGGED and any(finding.flagged for finding in shown)
-    verdict = verdict_sentence(file) + "; single parts are only hints" * bool(hint_only)
-    _print(console, f"{file.path}: {verdict}", _STYLES.get(file.outcome, ""))
-    for finding in shown:
-        unit = finding.unit
-        place = f"page {unit.page}" if unit.page else f"{unit.path or file.path}:{unit.start_line}"
-        _print(console, f"  {place}  {unit.name}: {finding_sentence(finding)}", "")
+def _flag_lines(file: FileReport, most: int | None, width: int) -> list[Text]:
+    flags = [finding for finding in file.units if finding.flagged]
+    strongest = {id(finding) for finding in sorted(flags, key=part_rank, reverse=True)[:most]}
+    lines = _file_lines(file, [finding for finding in flags if id(finding) in strongest], width)
+    return (
+        [*lines, Text(f"  … and {len(flags) - len(strongest):,} more", "dim")] if len(flags) > len(strongest) else lines
+    )
+
+
+def _file_lines(file: FileReport, shown: Sequence[Finding], width: int) -> list[Text]:
+    head = Text.assemble((printable(file.path), "bold"), ": ", (label(file), _STYLES.get(file.outcome, "")))
+    if file.reason:
+        head.append(f": {printable(file.reason)}")
+    elif file.flagged:
+        head.append(f", {flagged_share(file)} read as AI-written")
+    if file.rate:
+        head.append(f" ({rate_phrase(file.rate)})", "dim")
+    lines = [head]
+    if file.paper:
+        lines += [Text(f"  {printable(line)}", "dim") for line in (k2_sentence(file.paper), *_paper_notes(file.paper))]
+    mixed = not all(finding.flagged for finding in shown)
+    places = [printable(place(finding, posixpath.basename(finding.unit.path or file.path))) for finding in shown]
+    column = max(map(len, places), default=0)
+    for finding, where in zip(shown, places, strict=True):
+        score = "   -" if finding.score is None else f"{finding.score:.2f}"
+        line = Text.assemble("  ", (where.ljust(column), "cyan"), "  ", (score, FLAG if finding.flagged else ""))
+        line.append(f"  {printable(finding.name)}")
+        if remark := _remark(finding, file, mixed):
+            line.append(f"  {printable(remark)}", "dim")
+        lines.append(line)
         for span in finding.result.spans[:1]:
-            _print(console, f"      weighs most: {span.text}", "dim")
+            quote = Text(f"{' ' * (column + 10)}“{printable(span.text)}”", "dim italic")
+            quote.truncate(width, overflow="ellipsis")
+            lines.append(quote)
+    return lines
 
 
-def _left_out(report: Report) -> str:
-    reasons = Counter(
-        f"{finding.detector}: {finding.result.reason}" for _, finding in report.findings() if finding.score is None
+def _remark(finding: Finding, file: FileReport, among_unflagged: bool) -> str:
+    score = finding.result
+    if score.value is None:
+        return f"not scored: {score.reason}"
+    hint = score.flagged and (not file.flagged or (file.paper and finding.unit.kind != "window"))
+    state = "a hint only" if hint else "flagged" if score.flagged and among_unflagged else None
+    return ", ".join(filter(None, (state, score.reason)))
+
+
+def _paper_notes(paper: PaperReport) -> list[str]:
+    return [*paper.notes, *([f"its own statement on AI use: “{paper.ai_statement}”"] if paper.ai_statement else [])]
+
+
+def _verdict_line(verdict: Verdict) -> Text:
+    return Text.assemble(
+        ("Verdict: ", "bold"), (printable(verdict_sentence(verdict)), _STYLES.get(verdict.outcome, ""))
     )
-    reasons.update(
-        f"file: {file.reason}" for file in report.files if file.outcome is Outcome.SKIPPED and not file.units
-    )
-    return ", ".join(f"{number:,} ({reason})" for reason, number in reasons.most_common())
 
 
-def _print(console: Console, line: str, style: str) -> None:
-    console.print(Text(printable(line), style), soft_wrap=True)
+def write_papers(results: Results, out: TextIO) -> None:
+    """One row for each submission, strongest first. A single paper is shown with its flagged windows."""
+    console = console_for(out)
+    rows: list[tuple[Rank, list[Text]]] = []
+    remarks: list[Text] = []
+    first = None
+    for file in results:
+        first = first or file
+        paper = paper_of(file)
+        rows.append((file_rank(file), _paper_row(paper)))
+        for note in filter(None, (paper.reason, *_paper_notes(paper))):
+            remarks.append(Text(printable(f"{paper.path}: {note}"), "red" * (paper.outcome is Outcome.ERROR)))
+    if first and len(rows) == 1:
+        say(console, _flag_lines(first, None, console.width))
+    else:
+        network = any(cells[3] for _, cells in rows)
+        headings = ("LR / threshold", *["NN / threshold"] * network, "Windows", "Words scored")
+        numbers = (Column(heading, justify="right", no_wrap=True) for heading in headings)
+        table = Table(
+            Column("Paper", overflow="fold"), Column("Outcome", no_wrap=True), *numbers, box=None, pad_edge=False
+        )
+        for _, cells in sorted(rows, key=lambda row: row[0], reverse=True):
+            table.add_row(*cells[:3], *cells[3:4] * network, *cells[4:])
+        console.print(table)
+        say(console, ["", *remarks] if remarks else [])
+    say(console, ["", *results.summary(papers=True)], "dim")
+
+
+def _paper_row(paper: PaperReport) -> list[Text]:
+    read = paper.outcome is not Outcome.ERROR
+    return [
+        Text(printable(paper.path)),
+        Text(label(paper), _STYLES.get(paper.outcome, "")),
+        Text(against(paper.lr_k2, paper.lr_threshold)),
+        Text(against(paper.nn_k2, paper.nn_threshold)),
+        Text(f"{paper.windows:,}" if read else ""),
+        Text(f"{paper.words_scored:,} of {paper.words_found:,}" if read else ""),
+    ]

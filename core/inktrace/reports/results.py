@@ -1,0 +1,135 @@
+"""A report whose files arrive one at a time, and the counts that every format shows."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from inktrace.detectors.rates import strength
+from inktrace.detectors.verdict import Tally
+from inktrace.findings import NOT_MEASURED, FileReport, Finding, Outcome, Report
+from inktrace.reports.wording import count, noun, percent
+
+Rank = tuple[bool, bool, int, float]
+
+
+@dataclass
+class Chance:
+    """Flags among things that have a measured rate, beside the number that as many human ones would get."""
+
+    judged: int = 0
+    flagged: int = 0
+    expected: float = 0
+    rates: set[float] = field(default_factory=set)
+
+    def add(self, flagged: bool, rate: float | None) -> None:
+        if rate is not None:
+            self.judged += 1
+            self.flagged += flagged
+            self.expected += rate
+            self.rates.add(rate)
+
+    def sentence(self, thing: str) -> str:
+        expected = f"{self.expected:,.0f}" if self.expected >= 10 else f"{self.expected:.2g}"
+        rates = " or ".join(map(percent, sorted(self.rates)))
+        flags = f"{self.flagged:,} of {count(self.judged, thing)} flagged"
+        return f"{flags}; {expected} expected by chance (false-positive rate {rates} a {thing})."
+
+
+@dataclass
+class Census:
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    """Of files."""
+    files: Chance = field(default_factory=Chance)
+    parts: Chance = field(default_factory=Chance)
+    scored: Counter[str] = field(default_factory=Counter)
+    unmeasured: int = 0
+    not_scored: Counter[tuple[str, str | None]] = field(default_factory=Counter)
+    models: set[str] = field(default_factory=set)
+
+    def add(self, file: FileReport) -> None:
+        self.outcomes[file.outcome] += 1
+        self.files.add(file.flagged, file.rate)
+        if file.outcome is Outcome.SKIPPED and not file.units:
+            self.not_scored["file", file.reason] += 1
+        for finding in file.units:
+            score, kind = finding.result, finding.unit.kind
+            if score.value is None:
+                self.not_scored[kind, score.reason] += 1
+                continue
+            self.scored[kind] += 1
+            self.unmeasured += score.rate is None and kind != "window"
+            if kind != "window":  # a window's rate is its paper's
+                self.parts.add(score.flagged, score.rate)
+            if score.model:
+                self.models.add(score.model)
+
+
+class Results:
+    """Iterate once for the files; `report` and `census` are then complete."""
+
+    def __init__(self, files: Iterable[FileReport], summarise: Callable[[Tally], Report]) -> None:
+        self._files, self._summarise = files, summarise
+        self._tally = Tally()
+        self.census = Census()
+
+    @classmethod
+    def of(cls, report: Report) -> "Results":
+        return cls(report.files, lambda _: report)
+
+    def __iter__(self) -> Iterator[FileReport]:
+        for file in self._files:
+            self._tally.add_file(file)
+            self.census.add(file)
+            yield file
+
+    @cached_property
+    def report(self) -> Report:
+        """The verdict and what was not read. It need not hold the files."""
+        return self._summarise(self._tally)
+
+    def summary(self, papers: bool = False) -> list[str]:
+        """What was scored, by what, and what was left out."""
+        census, report = self.census, self.report
+        scored = ", ".join(count(number, kind) for kind, number in census.scored.most_common()) or "nothing"
+        lines = [f"Scored {scored} in {count(census.outcomes.total(), 'file')}."]
+        if not papers and census.parts.judged:
+            lines.append(census.parts.sentence("part"))
+        if census.files.judged > 1 or (papers and census.files.judged):
+            lines.append(census.files.sentence("paper" if papers else "file"))
+        if census.unmeasured:
+            lines.append(f"{NOT_MEASURED.capitalize()} for {count(census.unmeasured, 'part')}.")
+        if left := [f"{count(number, kind)} ({why})" for (kind, why), number in census.not_scored.most_common()]:
+            lines.append(f"Not scored: {', '.join(left)}.")
+        if errors := census.outcomes[Outcome.ERROR]:
+            lines.append(f"Could not read {count(errors, 'file')}.")
+        if passed := [f"{kind} {number:,}" for kind, number in report.not_read.items()]:
+            lines.append(f"Files not read: {', '.join(passed)}.")
+        if census.models:
+            lines.append(f"Models: {', '.join(sorted(census.models))}.")
+        return [*lines, *report.notes]
+
+
+def judged_parts(file: FileReport) -> list[Finding]:
+    """The scored units that the file's verdict rests on."""
+    return [finding for finding in (file.paper.findings if file.paper else file.units) if finding.score is not None]
+
+
+def flagged_share(file: FileReport) -> str:
+    """For example: `3 of 12 functions`."""
+    parts = judged_parts(file)
+    kinds = {finding.unit.kind for finding in parts}
+    kind = noun(parts[0]) if len(kinds) == 1 and kinds != {"block"} else "part"
+    return f"{sum(finding.flagged for finding in parts):,} of {count(len(parts), kind)}"
+
+
+def part_rank(finding: Finding) -> tuple[bool, float, float]:
+    return finding.flagged, finding.result.evidence or 0, finding.score or 0
+
+
+def file_rank(file: FileReport) -> Rank:
+    """Sorts files by evidence: the verdict, then how rare the second-highest part is in human work of this size."""
+    parts = judged_parts(file)
+    top = sorted(finding.result.evidence or 0 for finding in parts)[-2:]
+    hinted = not file.paper and any(finding.flagged for finding in parts)
+    return file.flagged, hinted, len(top), strength(top[0], len(parts)) if top else 0
