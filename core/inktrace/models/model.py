@@ -1,7 +1,8 @@
 """What a detector asks of a back end."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,3 +27,31 @@ class Model(Protocol):
 
     def weigh(self, text: str, parts: Sequence[str], language: str | None) -> Floats | None:
         """How much each part of `text` adds to its margin. None where the model cannot tell."""
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    """What a paper's second-highest regression probability and network margin must both reach."""
+
+    lr: float
+    nn: float
+    measured: bool = True
+    """Whether this pair of thresholds is known to give its rate with these weights."""
+
+    def reached_by(self, lr: float | None, nn: float | None) -> bool:
+        return lr is not None and nn is not None and lr >= self.lr and nn >= self.nn
+
+
+@runtime_checkable
+class PairedModel(Protocol):
+    """A model with two scorers that must agree. Its one margin for a text is that of the weaker."""
+
+    @property
+    def points(self) -> Mapping[float, OperatingPoint]:
+        """By a paper's false-positive rate."""
+
+    def pair(self, text: str) -> tuple[float, float]:
+        """The regression's probability and the network's margin."""
+
+    def nn_threshold(self, lr_threshold: float) -> float:
+        """A cut on the one margin is a threshold for each scorer. This gives the network's from the regression's."""

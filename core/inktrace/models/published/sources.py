@@ -1,0 +1,129 @@
+"""Finds a model in a folder or in the hub's cache, and downloads one that is in neither."""
+
+import http.client
+import re
+import sys
+import urllib.error
+import urllib.request
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from inktrace.errors import InktraceError
+from inktrace.models.published.checkpoint import NETWORK_FILES, PICKLED_WEIGHTS, Checkpoint
+from inktrace.models.published.failures import UnavailableError, cause_of
+
+_HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(\w[\w.-]*))?", re.ASCII)
+_TIMEOUT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Finder:
+    root: Path
+    """Relative folders start here."""
+    downloads: bool = True
+    refresh: bool = False
+    """Ask the hub for the newest revision, even where an older one is cached."""
+
+    def locate(self, choice: str, whole: bool = False) -> Checkpoint:
+        """A folder or a hub id. `whole` fetches every file, for a checkpoint that brings its own code."""
+        # On Windows, merely looking at a network path sends the user's credentials to its host.
+        if re.match(r"[\\/]{2}|[\\/]\?\?", choice) or not choice.isprintable():
+            raise InktraceError(f"{choice!r} is not a folder on this machine")
+        try:
+            folder = self.root / Path(choice).expanduser()
+            if folder.is_dir():
+                return Checkpoint(folder.resolve())
+        except (OSError, RuntimeError) as error:
+            raise InktraceError(f"cannot open {choice}: {cause_of(error)}") from None
+        if not _HUB_ID.fullmatch(choice):
+            raise InktraceError(f"{choice!r} is not builtin, published, a hub id (owner/name) or a folder")
+        return self.on_hub(choice, whole)
+
+    def on_hub(self, hub_id: str, whole: bool = False) -> Checkpoint:
+        if whole:
+            return self._snapshot(hub_id, None)
+        patterns = [*NETWORK_FILES, "README.md", "lr_v3.joblib", "regression.npz"]
+        found = self._snapshot(hub_id, patterns)
+        return found if found.files("*.safetensors") else self._snapshot(hub_id, [*patterns, PICKLED_WEIGHTS])
+
+    def _snapshot(self, hub_id: str, patterns: Sequence[str] | None) -> Checkpoint:
+        from huggingface_hub import HfApi, snapshot_download
+        from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
+
+        repository, _, revision = hub_id.partition("@")
+        wanted: dict[str, Any] = {"repo_id": repository, "revision": revision or None}
+        # Subfolders hold a training run's other checkpoints, or the same weights for other runtimes.
+        files: dict[str, Any] = {"allow_patterns": patterns, "ignore_patterns": "*/*"} if patterns else {}
+        folder = None
+        if not self.refresh:
+            with suppress(LocalEntryNotFoundError, HFValidationError):
+                folder = snapshot_download(**wanted, **files, local_files_only=True)
+        if folder is None:
+            with self._downloading(hub_id), _hub_output():
+                # snapshot_download hides the cause of a failure, and waits out a rate limit for minutes.
+                HfApi().model_info(**wanted, timeout=_TIMEOUT_SECONDS)
+                print(f"inktrace: downloading {hub_id}", file=sys.stderr)
+                folder = snapshot_download(**wanted, **files)
+        return Checkpoint(Path(folder), f"{repository}@{Path(folder).name}")
+
+    def fetch(self, url: str, path: Path) -> None:
+        """Downloads a small file, unless it is already there."""
+        if path.is_file() and not self.refresh:
+            return
+        with self._downloading(url), urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
+            print(f"inktrace: downloading {url}", file=sys.stderr)
+            content = response.read()
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial = path.with_suffix(".partial")
+            partial.write_bytes(content)
+            partial.replace(path)
+
+    @contextmanager
+    def _downloading(self, source: str) -> Iterator[None]:
+        if not self.downloads:
+            raise UnavailableError(f"{source} is not on this machine; run `inktrace models --download` to fetch it")
+        try:
+            yield
+        except Exception as error:  # the hub's client, its HTTP library and the disk each have their own types
+            raise UnavailableError(f"cannot download {source}: {_download_problem(error)}") from error
+
+
+@contextmanager
+def _hub_output() -> Iterator[None]:
+    """Progress bars on a terminal, and none of the client's own warnings."""
+    from huggingface_hub import logging
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity(logging.CRITICAL)
+    if not sys.stderr.isatty():
+        disable_progress_bars()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+
+
+def _download_problem(error: BaseException) -> str:
+    from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
+
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, HfHubHTTPError | urllib.error.HTTPError):
+        if isinstance(cause, OfflineModeIsEnabled):
+            return "HF_HUB_OFFLINE is set"
+        if isinstance(cause, ConnectionError | TimeoutError | urllib.error.URLError | http.client.HTTPException) or (
+            "TransportError" in (kind.__name__ for kind in type(cause).__mro__)
+        ):
+            return f"no network connection ({cause_of(cause)})"
+        cause = cause.__cause__
+    if cause is None:
+        return cause_of(error)
+    status = cause.response.status_code if isinstance(cause, HfHubHTTPError) else cause.code
+    if status == http.HTTPStatus.TOO_MANY_REQUESTS:
+        return "rate limit reached (HTTP 429); try again later, or sign in with `hf auth login`"
+    if status in (http.HTTPStatus.UNAUTHORIZED, http.HTTPStatus.FORBIDDEN, http.HTTPStatus.NOT_FOUND):
+        return f"it does not exist, or access is refused (HTTP {status})"
+    return f"the server answered HTTP {status}"

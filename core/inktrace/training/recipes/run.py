@@ -1,0 +1,83 @@
+"""`inktrace train DETECTOR --recipe published`."""
+
+import argparse
+import importlib
+import json
+import shutil
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any
+
+from inktrace.errors import InktraceError
+from inktrace.models.published.checkpoint import RECIPE_FILE, RECIPE_FORMAT, UNFINISHED_FILE, Checkpoint
+from inktrace.models.published.failures import explained, require_extra
+from inktrace.models.published.trust import exact
+from inktrace.training.recipes.plan import PLANS, Plan, Run
+
+
+def _count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("--recipe published", "Each default is the model card's.").add_argument
+    add("--backbone", metavar="MODEL", help="the network to fine-tune: a hub id or a folder")
+    add("--language-model", metavar="MODEL", help="code: the frozen model behind the token features")
+    add("--embedder", metavar="MODEL", help="editlens: the model whose embeddings label each edit")
+    add("--samples", type=_count, metavar="N", help="train on at most this many texts")
+    add("--validation-samples", type=_count, metavar="N", help="validate on at most this many texts (econ: papers)")
+    add("--tokens", type=_count, metavar="N", help="cut each text here, in training and in later use")
+    add("--epochs", type=_count, metavar="N")
+    add("--batch-size", type=_count, metavar="N")
+    add("--learning-rate", type=float, metavar="R", help="for code, the head's; the encoder's keeps its ratio to it")
+    add("--seed", type=int, metavar="N")
+    add("--checkpoint-steps", type=_count, default=50, metavar="N", help="save progress this often (default: 50)")
+    add("--trust", action="append", default=[], metavar="ID", help="allow a backbone's pickled weights for this run")
+
+
+def train(detector: str, arguments: argparse.Namespace) -> int:
+    """Trains into `arguments.out`. The same command resumes a run that was interrupted."""
+    require_extra()
+    if not arguments.data or not arguments.out:
+        raise InktraceError("--recipe published needs --data and --out")
+    given = {field.name: getattr(arguments, field.name, None) for field in fields(Plan) if field.name != "detector"}
+    chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    plan = replace(PLANS[detector], **chosen)
+    trust = tuple(map(exact, arguments.trust))
+    run = Run(plan, Path(arguments.data), Path(arguments.out), arguments.checkpoint_steps, trust)
+    with explained("training failed"):
+        _claim_folder(run)
+
+        import torch
+
+        torch.manual_seed(plan.seed)
+        results = importlib.import_module(f"inktrace.training.recipes.{detector}").train(run)
+        record = {"format": RECIPE_FORMAT, **asdict(plan), "results": results}
+        (run.out / RECIPE_FILE).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+        shutil.rmtree(run.progress)
+    print(json.dumps(results, indent=2))
+    print(f"To use it, put this in .inktrace.yaml: models: {{{detector}: {json.dumps(str(run.out.resolve()))}}}")
+    return 0
+
+
+def _claim_folder(run: Run) -> None:
+    """Never writes over other files, and never resumes from another run's state."""
+    data = {path.relative_to(run.data).as_posix(): path.stat().st_size for path in run.data.glob("**/*.jsonl*")}
+    if not data:
+        raise InktraceError(f"no data sets in {run.data}")
+    wanted = {"format": RECIPE_FORMAT, **asdict(run.plan), "data": data}
+    out = Checkpoint(run.out)
+    if not out.has(UNFINISHED_FILE):
+        if out.files("*") or any(run.out.glob("*/*")):
+            raise InktraceError(f"{run.out} is not empty; give --out a new folder")
+    elif any(run.progress.glob("*.pt")):
+        started = out.read_json(UNFINISHED_FILE)
+        if other := [key for key in wanted if started.get(key) != wanted[key]]:
+            raise InktraceError(
+                f"{run.out} holds an unfinished run with other {', '.join(other)}; repeat it or use a new folder"
+            )
+        return
+    run.progress.mkdir(parents=True, exist_ok=True)
+    (run.out / UNFINISHED_FILE).write_text(json.dumps(wanted), encoding="utf-8")
