@@ -43,3 +43,9 @@ def declared_agent(message: str) -> str | None:
         name = trailer.group(1).lower()
         return name if name in _SIGNATURES else "other"
     return None
+
+
+def squash_inherits(message: str) -> bool:
+    """Whether a squash merge has its declaration from a minority of its parts."""
+    parts = message.partition("\n---------\n")[0].split("\n\n* ")[1:]
+    return len(parts) > 1 and 2 * sum(declared_agent(part) is not None for part in parts) < len(parts)

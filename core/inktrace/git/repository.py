@@ -1,6 +1,7 @@
 """Each question that inktrace asks git. Only plumbing commands, whose output users' settings do not change."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -24,6 +25,11 @@ class Commit:
     authored: int
     committed: int
     message: str
+
+    @property
+    def has_own_message(self) -> bool:
+        """Git words the message of a merge or a revert, and quotes other people's in it."""
+        return len(self.parents) < 2 and not re.match(r"(?i)(?:revert|reapply|merge)\b", self.message)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +73,8 @@ class Repository:
         except OSError as error:
             raise InktraceError(f"cannot run git: {error.strerror}") from None
         if done.returncode:
-            cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+            lines = done.stderr.decode(errors="replace").strip().split("\n")
+            cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[0])
             raise InktraceError(f"git {arguments[0]} failed: {cause}")
         return done.stdout
 
@@ -79,6 +86,22 @@ class Repository:
             )
         except InktraceError:
             return None
+
+    def merge_base(self, first: str, second: str) -> str | None:
+        """None where the two have no common history in this clone."""
+        try:
+            return self.run("merge-base", "--end-of-options", first, second).decode().strip()
+        except InktraceError:
+            return None
+
+    def empty_tree(self) -> str:
+        """What a first commit is compared with. Its id depends on the repository's hash function."""
+        return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+    def git_paths(self, *names: str) -> list[Path]:
+        """Where git keeps its own files, such as `MERGE_HEAD` or `hooks`, for this work tree."""
+        listing = self.run("rev-parse", *(word for name in names for word in ("--git-path", name)))
+        return [self.root / os.fsdecode(line) for line in listing.splitlines()]
 
     def commits(self, *selection: str) -> list[Commit]:
         """Commits as `git rev-list` selects them, newest first."""
@@ -96,10 +119,41 @@ class Repository:
         listing = self.run("diff-tree", "--stdin", "--root", "-r", "-z", "--no-renames", stdin=ids)
         return dict(parse_raw(listing))
 
+    def difference(self, base: str, head: str | None) -> list[ChangedFile]:
+        """The files that differ between two commits; a `head` of None is the index. A rename is two entries."""
+        command = ("diff-tree", "-r", base, head) if head else ("diff-index", "--cached", base)
+        return [file for _, files in parse_raw(self.run(*command, "-z", "--no-renames", "--")) for file in files]
+
+    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
+        """The size of each blob that this clone holds."""
+        listing = self.run("cat-file", "--batch-check", stdin="".join(f"{blob}\n" for blob in blobs).encode())
+        return {row[0]: int(row[2]) for row in map(str.split, listing.decode().splitlines()) if len(row) == 3}
+
+    def index(self) -> dict[str, str]:
+        """The blob id of each regular file in the index."""
+        entries = (entry.partition("\t") for entry in split_paths(self.run("ls-files", "--stage", "-z")))
+        return {path: meta.split()[1] for meta, _, path in entries if meta.startswith(_REGULAR_FILE)}
+
     def tree(self, commit: str) -> dict[str, str]:
         """The blob id of each regular file in a commit."""
         entries = (entry.partition("\t") for entry in split_paths(self.run("ls-tree", "-r", "-z", commit)))
         return {path: meta.split()[2] for meta, _, path in entries if meta.startswith(_REGULAR_FILE)}
+
+    def holds(self, commit: str, blobs: Iterable[str]) -> set[str]:
+        """Those of the blobs that a commit has, under any name."""
+        return set(blobs).intersection(self.run("ls-tree", "-r", "-z", commit).decode(errors="replace").split())
+
+    def earlier_versions(self, commit: str, paths: Sequence[str], limit: int) -> dict[str, list[str]]:
+        """The blobs that the last `limit` commits replaced or deleted at each path, newest first."""
+        commits = self.run("rev-list", "--no-merges", f"--max-count={limit}", commit, "--")
+        literal = [f":(literal){path}" for path in paths]
+        listing = self.run("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--", *literal, stdin=commits)
+        versions: dict[str, list[str]] = {}
+        for _, files in parse_raw(listing):
+            for file in files:
+                if file.before and file.path in paths:
+                    versions.setdefault(file.path, []).append(file.before)
+        return versions
 
     @contextmanager
     def blobs(self) -> Iterator[Blobs]:
@@ -139,3 +193,10 @@ def parse_raw(listing: bytes) -> list[tuple[str, list[ChangedFile]]]:
 def find_root(start: Path) -> Path | None:
     """The top folder of the work tree that holds `start`."""
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+
+
+def open_repository(start: Path) -> Repository:
+    root = find_root(start.resolve())
+    if root is None:
+        raise InktraceError("not in a git repository")
+    return Repository(root)
