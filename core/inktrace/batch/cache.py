@@ -65,7 +65,7 @@ class Keys:
 
     def __init__(self, engine: Engine, variant: str) -> None:
         self._engine = engine
-        self.run = digest(program_digest(), _libraries(), engine.settings.calibration or b"", variant)
+        self._run = digest(program_digest(), _libraries(), engine.settings.calibration or b"", variant)
         self._plain = replace(engine.settings, root=Path(), calibration=None, trust=(), exclude=(), papers=())
 
     def of(self, document: Document, form: str | None) -> bytes:
@@ -75,9 +75,15 @@ class Keys:
         meaning = repr((own, form or document.path, settings.excludes(path), settings.names_paper(path)))
         # Asking for a published model's name may download it, so only those that could score this file are asked.
         possible = DETECTORS if form == "notebook" else ["code"] if form in LANGUAGES else _PROSE_DETECTORS
-        return digest(self.run, meaning, *self.models(filter(own.runs, possible)), document.data)
+        return digest(self._run, meaning, *self._models(filter(own.runs, possible)), document.data)
 
-    def models(self, detectors: Iterable[str]) -> list[str]:
+    def of_settings(self, *more: bytes) -> bytes:
+        """For work that may touch any path with any detector."""
+        settings = self._engine.settings
+        meaning = repr((self._plain, settings.exclude, settings.papers))
+        return digest(self._run, meaning, *self._models(filter(settings.runs, DETECTORS)), *more)
+
+    def _models(self, detectors: Iterable[str]) -> list[str]:
         engine = self._engine
         return [engine.scorer(name).model.name for name in detectors if not is_builtin(name, engine.settings)]
 

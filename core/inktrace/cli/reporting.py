@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from typing import TextIO
 
 from inktrace.batch import scan_targets
@@ -37,7 +38,8 @@ def scan_listing(
             yield file
 
     with closing(scan_targets(engine, targets, plan_of(arguments), texts=form == "html")) as files:
-        shown = tracked(watched(files), len(targets), "Scanning", arguments)
+        streams = form in ("json", "jsonl", "csv") or (form == "text" and not papers and arguments.all)
+        shown = tracked(watched(files), len(targets), "Scanning", arguments, streams)
         results = Results(shown, lambda tally: engine.summary(tally, listing.not_read))
         write(results, arguments, papers)
     return results, bool(failed)
@@ -54,15 +56,22 @@ def write(results: Results, arguments: argparse.Namespace, papers: bool = False)
             (csv.write_papers if papers else csv.write_units)(results, out)
         elif form in ("json", "jsonl"):
             (json.write_papers if papers else json.write_object if form == "json" else json.write_lines)(results, out)
+        elif form == "html":
+            from inktrace.reports import html
+
+            html.write_report(results, out, papers)
         else:
-            _write_document(results, form, out, papers)
+            _write_for_review(results, form, out)
     if form == "csv" or arguments.output:  # a table has no place for these, and a file is not on the screen
         verdict = [] if papers else [f"Verdict: {verdict_sentence(results.report)}"]
         print(*map(printable, [*results.summary(papers), *verdict]), sep="\n", file=sys.stderr)
 
 
-def _write_document(results: Results, form: str, out: TextIO, papers: bool) -> None:
-    raise InktraceError(f"no writer for {form}")
+def _write_for_review(results: Results, form: str, out: TextIO) -> None:
+    from inktrace.reports import markdown, sarif
+
+    files = tuple(results)
+    print((sarif if form == "sarif" else markdown).render(replace(results.report, files=files)), file=out)
 
 
 def _without_output(targets: list[Target], arguments: argparse.Namespace) -> list[Target]:

@@ -14,7 +14,6 @@ from inktrace.errors import InktraceError
 T = TypeVar("T")
 
 _FORMAT_OF_SUFFIX = {".md": "markdown", ".htm": "html", ".ndjson": "jsonl"}
-_STREAMED = ("json", "jsonl", "csv")
 
 
 def add_running_arguments(parser: argparse.ArgumentParser, formats: Sequence[str], cluster: bool = True) -> None:
@@ -44,12 +43,12 @@ def format_of_report(arguments: argparse.Namespace) -> str:
     return str(arguments.format or (implied if implied in arguments.formats else "text"))
 
 
-def tracked(items: Iterable[T], total: int, description: str, arguments: argparse.Namespace) -> Iterable[T]:
-    """No bar where rows are being written to the same terminal."""
-    streamed = format_of_report(arguments) in _STREAMED or getattr(arguments, "all", False)
-    return (
-        items if streamed and not arguments.output and sys.stdout.isatty() else with_progress(items, total, description)
-    )
+def tracked(
+    items: Iterable[T], total: int, description: str, arguments: argparse.Namespace, streams: bool
+) -> Iterable[T]:
+    """No bar where a report that `streams` is writing its rows to the same terminal."""
+    shared = streams and not arguments.output and sys.stdout.isatty()
+    return items if shared else with_progress(items, total, description)
 
 
 @contextmanager
