@@ -36,6 +36,14 @@ class Unit:
     """An `inktrace: ignore` marker covers the unit."""
     skipped: str | None = None
     """Why the reader holds that the unit should not be scored."""
+    cell: int | None = None
+    """A notebook's cell, counted from 1. Lines then count within the cell."""
+    line_pages: tuple[int, ...] = ()
+    """The page of each line of `text`, for a paragraph that runs over several."""
+
+    def page_at(self, offset: int) -> int | None:
+        """The page of the line that is `offset` below the first."""
+        return self.line_pages[offset] if offset < len(self.line_pages) else self.page
 
 
 @dataclass(frozen=True, slots=True)

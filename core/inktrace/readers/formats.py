@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from inktrace.errors import ReadError
 from inktrace.languages import LANGUAGES
 
 _PROSE = {
@@ -24,6 +25,13 @@ def format_of(path: str) -> str | None:
     """A language or prose format, or None where inktrace has no reader."""
     lower = path.lower()
     return None if _NOT_PROSE.search(lower) else _FORMATS.get(posixpath.splitext(lower)[1])
+
+
+def wrong_content(data: bytes, expected: str) -> ReadError:
+    """The error for a file that does not hold what its name says."""
+    if data.startswith(b"version https://git-lfs"):
+        return ReadError(f"a Git LFS pointer, not the {expected}; run `git lfs pull`")
+    return ReadError(f"not a {expected}, despite its name" if data else "empty file")
 
 
 def file_type(path: str) -> str:

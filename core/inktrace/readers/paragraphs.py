@@ -1,13 +1,27 @@
 """What the prose readers share: a paragraph's unit, and merging short neighbours."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from operator import attrgetter
 
 from inktrace.readers.boilerplate import is_licence
 from inktrace.units import Unit
 
 MERGE_BELOW_WORDS = 50
+QUOTATION = "quotation"
+CAPTION = re.compile(
+    r"(?:(?:online|appendix|supplementary|extended data) )*(?:table|figure|fig\.?|algorithm|exhibit|listing) ?"
+    r"[A-Z]{0,2}[.-]?(?:\d+(?:\.\d+)*+|[IVX]+\b)[a-z]?(?: ?[.:—–|-]|$| (?-i:[A-Z]))|(?:notes?|sources?) ?[:.—]"
+    r"|this (?:table|figure) (?:report|show|present|plot|display|summari[sz]e|depict|provide|list)s",
+    re.IGNORECASE,
+)
+"""Opens a caption or a table's note, where no markup says so."""
+_QUOTED = re.compile(r'“[^“”]+”|(?<![^\s(])"[^"\s][^"]*"|«[^«»]+»')
+_QUOTED_CHARACTERS = 80
 _NAME_WORDS = 6
+_place = attrgetter("section", "page", "path", "cell")
 
 
 def opening_words(text: str) -> str:
@@ -27,7 +41,7 @@ def placed_paragraph(
     skipped: str | None = None,
 ) -> Unit:
     """`text` is the paragraph's words without markup, broken into lines as its source is."""
-    skipped = skipped or ("licence text" if is_licence(text) else None)
+    skipped = skipped or _not_authored(text)
     place = start_line, end_line, start_column, end_column
     return Unit("paragraph", opening_words(text), text, *place, section=section, page=page, skipped=skipped)
 
@@ -37,6 +51,15 @@ def paragraph(text: str, lines: Sequence[str], start_line: int, end_line: int, s
     first, last = lines[start_line - 1], lines[end_line - 1]
     columns = len(first) - len(first.lstrip()) + 1, len(last.rstrip()) + 1
     return placed_paragraph(text, start_line, end_line, *columns, section=section)
+
+
+@lru_cache(maxsize=4096)
+def _not_authored(text: str) -> str | None:
+    """Quoted terms and titles are part of the author's sentence. Longer quotations count once they are half of it."""
+    if is_licence(" ".join(text.split())):
+        return "licence text"
+    quoted = sum(len(found) for found in _QUOTED.findall(text) if len(found) > _QUOTED_CHARACTERS)
+    return QUOTATION if 2 * quoted > len(text) else None
 
 
 def merge_short(paragraphs: Iterable[Unit]) -> list[Unit]:
@@ -57,4 +80,4 @@ def merge_short(paragraphs: Iterable[Unit]) -> list[Unit]:
 
 def _belong_together(first: Unit, second: Unit) -> bool:
     left_out = first.skipped or second.skipped or first.ignored or second.ignored
-    return not left_out and (first.section, first.page, first.path) == (second.section, second.page, second.path)
+    return not left_out and _place(first) == _place(second)

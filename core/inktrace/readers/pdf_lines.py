@@ -1,9 +1,10 @@
-"""The printed lines of a PDF in reading order, without running heads, page numbers or line numbers."""
+"""The text of a PDF's pages as MuPDF finds it, in pieces of at most a line, with spaces and ligatures restored."""
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -12,22 +13,26 @@ import pymupdf
 
 from inktrace.errors import ReadError
 from inktrace.readers import limits
+from inktrace.readers.formats import wrong_content
 
-# Ligatures are expanded and pictures left out, because neither flag is set.
-_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
-_BOLD_FONT = re.compile(r"bold|black|demi|medi|cmbx|sfbx|\.b$|-bd|tb$", re.IGNORECASE)
-_MARK = re.compile(r"[\d\s,–*∗†‡§¶]+")
-_LOOSE_ACCENT = re.compile(r"([´¨˜ˆˇ˘¸˚˝])([^\W\d_])")
+_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_CID_FOR_UNKNOWN_UNICODE
+_BOLD_FONT = re.compile(r"bold|black|demi|medi|cmbx|sfbx|\.b(?:\+\w+)?$|-bd|tb$", re.IGNORECASE)
+_MARK = re.compile(r"[\d\s,–*∗†‡§¶⁎✩☆]+")
 _COMBINING = dict(zip("´¨˜ˆˇ˘¸˚˝", "\u0301\u0308\u0303\u0302\u030c\u0306\u0327\u030a\u030b", strict=True))
+_LOOSE_ACCENT = re.compile(rf"([{''.join(_COMBINING)}])([^\W\d_])")
 # TeX's older fonts carry no Unicode table, so their ligatures, quotes and dashes arrive as slot numbers.
-_TEX_SLOTS = str.maketrans(
-    {0x0B: "ff", 0x0C: "fi", 0x0E: "ffi", 0x0F: "ffl", 0x1B: "ff", 0x1C: "fi", 0x1D: "fl", 0x1E: "ffi", 0x1F: "ffl"}
-    | {0x10: "“", 0x11: "”", 0x15: "–", 0x16: "—"}
-)
-_PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:[A-Z]?\W?\d+|[ivxl]+)(?: of \d+)?\W*", re.IGNORECASE)
-_EDGE_LINES = 3
-_CELL_GAP = 1.6
-"""In ems. Justified text stretches a space to less than this."""
+_LIGATURE_SLOTS = dict(zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True))
+_SLOTS = _LIGATURE_SLOTS | {"\x10": "“", "\x11": "”", "\x15": "–", "\x16": "—"}
+_SLOT = re.compile(rf"[{''.join(_SLOTS)}](?:(?=[A-Za-z]{{2}})|(?<=[a-z]{{2}}.)|(?<=[a-z][.,].)|(?<=\bo.))")
+_UNPRINTED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff\ue000-\uf8ff]")
+# Scientific Word's fonts print these ligatures from the slots of other signs.
+_WRONG_LIGATURES = {"…": "fi", "‡": "fl", "¤": "ff", "¢": "ffi"}
+_WRONG_LIGATURE = re.compile(r"[…‡](?=[a-z])|(?<=[A-Za-z])¤|(?<=[A-Za-z])¢ ?(?=[a-z])")
+_RUN_TOGETHER = re.compile(r"[a-z]{21}")
+_WORD_SPACE = 0.085
+"""In ems. MuPDF wants 0.15, which tightly justified lines fall short of."""
+_SMALLEST_TYPE = 3
+_SCANNED_CHARACTERS = 300
 
 
 @dataclass(slots=True)
@@ -38,133 +43,105 @@ class Line:
     right: float
     baseline: float
     size: float
+    font: str
     bold: bool
-    italic: bool
     gaps: int = 0
     """Spaces as wide as those between a table's cells."""
 
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    lines: list[Line]
+    pieces: list[Line]
     width: float
-    height: float
-    pictured: bool
-    """One picture covers most of the page."""
+    scanned: bool
+    """Pictures cover most of the page, and it has next to no text."""
 
 
-def read_pages(data: bytes) -> list[Page]:
+@contextmanager
+def opened(data: bytes) -> Iterator[Any]:
+    limits.check_size(len(data), limits.FILE_BYTES)
+    if b"%PDF-" not in data[:1024]:
+        raise wrong_content(data, "PDF")
     # MuPDF prints what it repairs on standard output, where the reports go.
     pymupdf.TOOLS.mupdf_display_errors(False)
     try:
-        with _open(data) as pdf:
-            pages = [_read_page(page) for page in pdf]
+        with pymupdf.open(stream=data, filetype="pdf") as pdf:
+            if pdf.needs_pass:
+                raise ReadError("encrypted PDF; save a copy without the password")
+            if pdf.page_count > limits.PAGES:
+                raise ReadError(f"PDF has {pdf.page_count} pages; the limit is {limits.PAGES}")
+            if not pdf.page_count or (pdf.is_repaired and b"%%EOF" not in data[-65536:]):
+                raise ReadError("damaged or incomplete PDF; download or export it again")
+            yield pdf
     except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase):
         raise ReadError("damaged PDF; download or export it again") from None
     finally:
         pymupdf.TOOLS.reset_mupdf_warnings()
-    _drop_running_heads(pages)
-    return pages
 
 
-def _open(data: bytes) -> Any:
-    if b"%PDF-" not in data[:1024]:
-        raise ReadError("not a PDF, despite its name")
-    pdf = pymupdf.open(stream=data, filetype="pdf")
-    if pdf.needs_pass:
-        raise ReadError("encrypted PDF; save a copy without the password")
-    if pdf.page_count > limits.PAGES:
-        raise ReadError(f"PDF has {pdf.page_count} pages; the limit is {limits.PAGES}")
-    if not pdf.page_count:
-        raise ValueError
-    return pdf
+def read_page(page: Any) -> Page:
+    text_page = page.get_textpage(flags=_FLAGS)
+    lines = _lines(text_page.extractDICT())
+    if any(_RUN_TOGETHER.search(span["text"]) for line in lines for span in line["spans"]):
+        lines = _lines(text_page.extractRAWDICT())
+        for line in lines:
+            for span in line["spans"]:
+                span["text"] = _spaced(span["chars"], span["size"])
+    directions: Counter[tuple[int, int]] = Counter()
+    for line in lines:
+        directions[round(line["dir"][0]), round(line["dir"][1])] += sum(len(span["text"]) for span in line["spans"])
+    # Text that runs another way is a watermark, a stamp or the label of an axis.
+    x, y = directions.most_common(1)[0][0] if lines else (1, 0)
+    kept = [line["spans"] for line in lines if line["dir"][0] * x + line["dir"][1] * y > 0.99]
+    if (x, y) != (1, 0):
+        kept = [[_upright(span, x, y) for span in spans] for spans in kept]
+    pieces = [piece for spans in kept if (piece := _piece(spans, page.number + 1))]
+    scanned = directions.total() < _SCANNED_CHARACTERS and is_pictured(page)
+    return Page(pieces, page.cropbox.height if y else page.cropbox.width, scanned)
 
 
-def _read_page(page: Any) -> Page:
-    found = page.get_text("dict", flags=_FLAGS)
-    pieces = [
-        piece
-        for block in found["blocks"]
-        for line in block.get("lines", ())
-        if line["dir"][0] > 0.99 and (piece := _piece(line["spans"], page.number + 1))
-    ]
-    pictured = sum(len(piece.text) for piece in pieces) < 200 and any(
-        pymupdf.Rect(image["bbox"]).get_area() > 0.3 * page.rect.get_area() for image in page.get_image_info()
-    )
-    return Page(list(_joined(_without_line_numbers(pieces))), found["width"], found["height"], pictured)
+def is_pictured(page: Any) -> bool:
+    covered = sum(pymupdf.Rect(image["bbox"]).get_area() for image in page.get_image_info())
+    return bool(covered > 0.6 * page.rect.get_area())
+
+
+def _lines(found: dict[str, Any]) -> list[dict[str, Any]]:
+    return [line for block in found["blocks"] for line in block.get("lines", ()) if line["spans"]]
+
+
+def _spaced(characters: list[dict[str, Any]], size: float) -> str:
+    gaps = [after["bbox"][0] - before["bbox"][2] for before, after in pairwise(characters)]
+    wide = max(sorted(gaps)[len(gaps) // 2] if gaps else 0, 0) + _WORD_SPACE * size
+    return "".join(" " * (gap > wide) + found["c"] for gap, found in zip([0, *gaps], characters, strict=False))
+
+
+def _upright(span: dict[str, Any], x: int, y: int) -> dict[str, Any]:
+    turn = pymupdf.Matrix(x, -y, y, x, 0, 0)
+    return span | {"bbox": tuple(pymupdf.Rect(span["bbox"]) * turn), "origin": pymupdf.Point(span["origin"]) * turn}
 
 
 def _piece(spans: list[dict[str, Any]], page: int) -> Line | None:
-    main = max(spans, key=lambda span: len(span["text"].strip()), default=None)
-    if main is None:
-        return None
+    main = spans[0] if len(spans) == 1 else max(spans, key=lambda span: len(span["text"].strip()))
     size, baseline = main["size"], main["origin"][1]
-    text = "".join(
-        span["text"]
-        if span["size"] > 0.85 * size or span["origin"][1] > baseline - 0.15 * size or not _MARK.fullmatch(span["text"])
-        else " " * span["text"].endswith(" ")  # a footnote's mark
-        for span in spans
-    ).translate(_TEX_SLOTS)
-    if not text.isascii():
-        text = _LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + _COMBINING[found[1]], text)
-        text = unicodedata.normalize("NFKC", text)
-    text = " ".join(text.split())
-    bold = bool(main["flags"] & pymupdf.TEXT_FONT_BOLD or _BOLD_FONT.search(main["font"]))
-    italic = bool(main["flags"] & pymupdf.TEXT_FONT_ITALIC)
-    return Line(text, page, spans[0]["bbox"][0], spans[-1]["bbox"][2], baseline, size, bold, italic) if text else None
-
-
-def _without_line_numbers(pieces: list[Line]) -> list[Line]:
-    """Line numbers are bare numbers to the left or right of all the page's text."""
-    words = [piece for piece in pieces if len(piece.text) > 30]
-    if not words:
-        return pieces
-    left, right = min(piece.left for piece in words), max(piece.right for piece in words)
-    return [piece for piece in pieces if not (piece.text.isdecimal() and (piece.right < left or piece.left > right))]
-
-
-def _joined(pieces: Sequence[Line]) -> Iterator[Line]:
-    """MuPDF breaks a line at each wide space and at tall formulae."""
-    line: Line | None = None
-    longest = 0
-    for piece in pieces:
-        em = max(piece.size, line.size) if line else 0
-        if line and abs(piece.baseline - line.baseline) < 0.75 * em and piece.left > line.right - 2.5 * em:
-            gap = piece.left - line.right
-            line.gaps += gap > _CELL_GAP * em
-            line.text += " " * (gap > 0.15 * em) + piece.text
-            line.right = max(line.right, piece.right)
-            if len(piece.text) > longest:
-                longest = len(piece.text)
-                line.size, line.baseline, line.bold, line.italic = piece.size, piece.baseline, piece.bold, piece.italic
+    text, left, right = "", spans[0]["bbox"][0], spans[0]["bbox"][0]
+    for span in spans:
+        raised = span["size"] < 0.85 * size and span["origin"][1] < baseline - 0.15 * size
+        if raised and _MARK.fullmatch(span["text"]):  # a footnote's mark
+            text += " " * span["text"].endswith(" ")
         else:
-            if line:
-                yield line
-            line, longest = piece, len(piece.text)
-    if line:
-        yield line
+            text += " " * (span["bbox"][0] - right > 0.14 * size) + span["text"]
+        right = span["bbox"][2]
+    text = " ".join((text if text.isascii() and text.isprintable() else _restored(text)).split())
+    if not text or size < _SMALLEST_TYPE:
+        return None
+    font = main["font"]
+    bold = bool(main["flags"] & pymupdf.TEXT_FONT_BOLD or _BOLD_FONT.search(font))
+    return Line(text, page, left, right, baseline, size, font, bold)
 
 
-def _drop_running_heads(pages: Sequence[Page]) -> None:
-    """A running head is a line at a page's edge that comes again at that height, but for its numbers."""
-    edges: defaultdict[tuple[str, int], list[Line]] = defaultdict(list)
-    dropped = set()
-    for page in pages:
-        lines = sorted(page.lines, key=lambda line: line.baseline)
-        for line in (*lines[:_EDGE_LINES], *lines[_EDGE_LINES:][-_EDGE_LINES:]):
-            edges[re.sub(r"[\W\d]+", "", line.text), round(line.baseline / 12)].append(line)
-        dropped |= {id(line) for line in lines[:1] + lines[-1:] if _PAGE_NUMBER.fullmatch(line.text)}
-    for lines in edges.values():
-        if len({line.page for line in lines}) >= (3 if len(pages) > 5 else 2):
-            dropped |= set(map(id, lines))
-    for page in pages:
-        page.lines[:] = [line for line in page.lines if id(line) not in dropped]
-
-
-def usual_leading(lines: Sequence[Line]) -> dict[int, float]:
-    """The commonest distance between full lines, for each size of type."""
-    steps: defaultdict[int, Counter[int]] = defaultdict(Counter)
-    for above, line in pairwise(lines):
-        if len(above.text) > 35 and abs(above.size - line.size) < 0.5 and line.baseline > above.baseline:
-            steps[round(line.size)][round(line.baseline - above.baseline)] += 1
-    return {size: counts.most_common(1)[0][0] for size, counts in steps.items()}
+def _restored(text: str) -> str:
+    text = _SLOT.sub(lambda found: _SLOTS[found[0]], text)
+    text = _WRONG_LIGATURE.sub(lambda found: _WRONG_LIGATURES[found[0][0]], text)
+    text = _LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + _COMBINING[found[1]], text)
+    text = re.sub(r"[\u00ad\u2010\u2011](?=\s*$)|[\u2010\u2011]", "-", text)
+    return unicodedata.normalize("NFKC", _UNPRINTED.sub("", text)).replace("‘‘", "“").replace("’’", "”")
