@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +25,10 @@ PICKLED_WEIGHTS = "pytorch_model*.bin"
 _ARCHITECTURES = frozenset(
     {"bert", "roberta", "xlm-roberta", "distilbert", "deberta-v2", "electra", "mpnet", "modernbert"}
     | {"qwen2", "qwen3", "llama", "mistral", "gpt2", "gpt_neox", "codegen", "t5"}
+)
+_TOKENIZERS = re.compile(
+    "TokenizersBackend|(?:PreTrained|Bert|Roberta|XLMRoberta|DistilBert|DebertaV2|Electra|MPNet"
+    "|Qwen2|Llama|GPT2|GPTNeoX|CodeGen|T5)Tokenizer(?:Fast)?"
 )
 _NAMES_CODE = re.compile(r"^_|_implementation|^(?:auto_map|custom_pipelines|transformers_weights)$|kernel")
 _MOST_LAYERS_OR_LABELS = 1000
@@ -120,8 +124,7 @@ def check_network(checkpoint: Checkpoint, trust: Sequence[str]) -> Network:
     for key, value in config.items():
         if re.search("layers?$|labels$", key) and isinstance(value, int) and value > _MOST_LAYERS_OR_LABELS:
             raise InktraceError(f"{checkpoint} is damaged: {key!r} is {value}")
-    if not checkpoint.files("tokenizer.json", "vocab.*", "*.model"):  # transformers would make up an empty one
-        raise InktraceError(f"{checkpoint} has no tokenizer files")
+    _check_tokenizer(checkpoint, config)
     pickled = not checkpoint.files("model.safetensors", "model.safetensors.index.json")
     if pickled and not checkpoint.files(PICKLED_WEIGHTS):
         raise InktraceError(f"{checkpoint} has no weights (model.safetensors)")
@@ -130,6 +133,22 @@ def check_network(checkpoint: Checkpoint, trust: Sequence[str]) -> Network:
         trust_id = checkpoint.revision or f"sha256:{checkpoint.network_digest}"
         require_trust(f"the weights of {checkpoint} are a pickle", trust_id, trust)
     return Network(checkpoint, config, pickled)
+
+
+def is_remote(path: str) -> bool:
+    """A URL or a network path. On Windows, merely looking at the latter sends the user's credentials to its host."""
+    return bool(re.match(r"[\\/]{2}|[\\/]\?\?|\w{2,}://", path))
+
+
+def _check_tokenizer(checkpoint: Checkpoint, config: Mapping[str, Any]) -> None:
+    if not checkpoint.files("tokenizer.json", "vocab.*", "*.model"):  # transformers would make up an empty one
+        raise InktraceError(f"{checkpoint} has no tokenizer files")
+    own = checkpoint.read_json("tokenizer_config.json") if checkpoint.has("tokenizer_config.json") else {}
+    for key, value in (*config.items(), *own.items()):
+        # transformers would take any of its classes for a tokenizer, and have it load the folder unchecked.
+        unknown = key == "tokenizer_class" and value and not _TOKENIZERS.fullmatch(str(value))
+        if unknown or (key.endswith(("_file", "vocab", "merges")) and is_remote(str(value))):
+            raise InktraceError(f"{checkpoint} has a tokenizer that inktrace does not run ({key!r} is {value!r})")
 
 
 def _check_shards(checkpoint: Checkpoint, pattern: str) -> None:

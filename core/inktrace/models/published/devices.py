@@ -32,7 +32,7 @@ def precision(device: str, stored: torch.dtype | None) -> torch.dtype:
 
 def has_bfloat16(device: str) -> bool:
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device == "mps" and torch.backends.mps.is_macos_or_newer(14, 0)
 
 

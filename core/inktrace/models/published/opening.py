@@ -1,11 +1,10 @@
 """From a setting to a published model."""
 
-from inktrace.errors import InktraceError
 from inktrace.models.published.cards import CARDS, PUBLISHED
-from inktrace.models.published.checkpoint import UNFINISHED_FILE, Checkpoint
+from inktrace.models.published.checkpoint import Checkpoint
 from inktrace.models.published.code import open_code
 from inktrace.models.published.econ import locate_econ, open_econ
-from inktrace.models.published.failures import require_extra
+from inktrace.models.published.failures import explained, require_extra
 from inktrace.models.published.model import PublishedModel
 from inktrace.models.published.prose import open_editlens, open_hc3
 from inktrace.models.published.sources import Finder
@@ -24,11 +23,10 @@ def locate(detector: str, choice: str, settings: Settings, refresh: bool = False
 
 
 def open_model(detector: str, choice: str, settings: Settings) -> PublishedModel:
-    checkpoint, *beside = locate(detector, choice, settings)
-    if checkpoint.has(UNFINISHED_FILE):
-        raise InktraceError(f"the training run in {checkpoint} has not finished; repeat its command to resume it")
-    if detector == "econ":
-        return open_econ(checkpoint, beside[0], settings.trust)
-    if detector == "code":
-        return open_code(checkpoint, settings.trust, settings.downloads)
-    return (open_hc3 if detector == "hc3" else open_editlens)(checkpoint, settings.trust)
+    with explained(f"cannot load the {detector} model {choice!r}"):
+        checkpoint, *beside = locate(detector, choice, settings)
+        if detector == "econ":
+            return open_econ(checkpoint, beside[0], settings.trust)
+        if detector == "code":
+            return open_code(checkpoint, settings.trust, settings.downloads)
+        return (open_hc3 if detector == "hc3" else open_editlens)(checkpoint, settings.trust)

@@ -1,6 +1,5 @@
 """Finds a model in a folder or in the hub's cache, and downloads one that is in neither."""
 
-import http.client
 import re
 import sys
 import urllib.error
@@ -8,15 +7,18 @@ import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 from inktrace.errors import InktraceError
-from inktrace.models.published.checkpoint import NETWORK_FILES, PICKLED_WEIGHTS, Checkpoint
+from inktrace.models.published.checkpoint import NETWORK_FILES, PICKLED_WEIGHTS, UNFINISHED_FILE, Checkpoint, is_remote
 from inktrace.models.published.failures import UnavailableError, cause_of
 
 _HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(\w[\w.-]*))?", re.ASCII)
 _TIMEOUT_SECONDS = 30
+# By name, since the hub's client has changed its HTTP library more than once.
+_NETWORK_ERRORS = frozenset({"TransportError", "URLError", "IncompleteRead", "ConnectionError", "TimeoutError"})
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,12 @@ class Finder:
 
     def locate(self, choice: str, whole: bool = False) -> Checkpoint:
         """A folder or a hub id. `whole` fetches every file, for a checkpoint that brings its own code."""
-        # On Windows, merely looking at a network path sends the user's credentials to its host.
-        if re.match(r"[\\/]{2}|[\\/]\?\?", choice) or not choice.isprintable():
+        if is_remote(choice) or not choice.isprintable():
             raise InktraceError(f"{choice!r} is not a folder on this machine")
         try:
             folder = self.root / Path(choice).expanduser()
+            if (folder / UNFINISHED_FILE).is_file():
+                raise InktraceError(f"the training run in {folder} has not finished; repeat its command to resume it")
             if folder.is_dir():
                 return Checkpoint(folder.resolve())
         except (OSError, RuntimeError) as error:
@@ -98,7 +101,7 @@ def _hub_output() -> Iterator[None]:
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     verbosity = logging.get_verbosity()
-    logging.set_verbosity(logging.CRITICAL)
+    logging.set_verbosity_error()
     if not sys.stderr.isatty():
         disable_progress_bars()
     try:
@@ -111,19 +114,22 @@ def _download_problem(error: BaseException) -> str:
     from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 
     cause: BaseException | None = error
-    while cause and not isinstance(cause, HfHubHTTPError | urllib.error.HTTPError):
+    while cause:
+        if isinstance(cause, HfHubHTTPError):
+            return _refusal(cause.response.status_code)
+        if isinstance(cause, urllib.error.HTTPError):
+            return _refusal(cause.code)
         if isinstance(cause, OfflineModeIsEnabled):
             return "HF_HUB_OFFLINE is set"
-        if isinstance(cause, ConnectionError | TimeoutError | urllib.error.URLError | http.client.HTTPException) or (
-            "TransportError" in (kind.__name__ for kind in type(cause).__mro__)
-        ):
+        if _NETWORK_ERRORS.intersection(kind.__name__ for kind in type(cause).__mro__):
             return f"no network connection ({cause_of(cause)})"
         cause = cause.__cause__
-    if cause is None:
-        return cause_of(error)
-    status = cause.response.status_code if isinstance(cause, HfHubHTTPError) else cause.code
-    if status == http.HTTPStatus.TOO_MANY_REQUESTS:
-        return "rate limit reached (HTTP 429); try again later, or sign in with `hf auth login`"
-    if status in (http.HTTPStatus.UNAUTHORIZED, http.HTTPStatus.FORBIDDEN, http.HTTPStatus.NOT_FOUND):
+    return cause_of(error)
+
+
+def _refusal(status: int) -> str:
+    if status == HTTPStatus.TOO_MANY_REQUESTS:
+        return "rate limit reached (HTTP 429); try again later"
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
         return f"it does not exist, or access is refused (HTTP {status})"
     return f"the server answered HTTP {status}"

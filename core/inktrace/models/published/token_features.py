@@ -25,7 +25,7 @@ _ROWS_AT_ONCE = 16
 
 def token_features(logits: Tensor, tokens: Tensor, special: Tensor) -> Tensor:
     """One row of `FEATURES` for each token. `logits[i]` is the model's prediction of `tokens[i]`."""
-    chunks = zip(logits.split(_ROWS_AT_ONCE), tokens.split(_ROWS_AT_ONCE), strict=True)
+    chunks = zip(torch.split(logits, _ROWS_AT_ONCE), torch.split(tokens, _ROWS_AT_ONCE), strict=True)
     log_p, rank, entropy, varentropy, mass, gap = torch.cat([_of_distributions(*chunk) for chunk in chunks]).unbind(1)
     log_rank = rank.log()
     columns = (

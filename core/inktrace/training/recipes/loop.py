@@ -59,7 +59,7 @@ def fit(run: Run, training: Training, examples: int) -> None:
 
     order = torch.Generator().manual_seed(run.plan.seed)
     epochs = (torch.randperm(examples, generator=order) for _ in range(run.plan.epochs))
-    batches = [batch.tolist() for epoch in epochs for batch in epoch.split(run.plan.batch_size)]
+    batches = [batch.tolist() for epoch in epochs for batch in torch.split(epoch, run.plan.batch_size)]
     losses = []
     training.module.train()
     for step, batch in enumerate(batches[done:], done + 1):
