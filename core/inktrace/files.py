@@ -1,6 +1,7 @@
 """Finds the files that a scan reads."""
 
 import os
+import stat
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,8 +11,10 @@ from pathlib import Path
 
 from inktrace.errors import ReadError
 from inktrace.git.repository import Repository, find_root, join_paths, split_paths
+from inktrace.readers import limits
 from inktrace.readers.boilerplate import foreign_path
 from inktrace.readers.formats import file_type, format_of
+from inktrace.readers.papers import group_papers
 from inktrace.settings import Settings
 from inktrace.units import Document
 
@@ -26,23 +29,17 @@ class Target:
     project_path: str
     named: bool = False
     """The user named it, rather than a folder above it."""
+    folder: str | None = None
+    """The folder that the user named."""
 
     def read(self) -> Document:
-        path = Path(self.path)
-        try:
-            if path.exists() and not path.is_file():
-                raise ReadError("not a regular file")
-            return Document(self.path, path.read_bytes(), project_path=self.project_path, load=self._load)
-        except OSError as error:
-            raise ReadError((error.strerror or "cannot be read").lower()) from None
+        """The files that it may include are those of its repository; outside git, of the named folder or its own."""
+        return Document(self.path, _read_file(self.path), project_path=self.project_path, load=self._load)
 
     def _load(self, relative: str) -> bytes:
         folder = Path(self.path).parent.resolve()
-        root = folder.joinpath(*[".."] * self.project_path.count("/")).resolve()
-        path = (folder / relative).resolve()
-        if not path.is_relative_to(root):
-            raise ReadError("outside the project")
-        return Target(path.as_posix(), "").read().data
+        root = find_root(folder) or Path(self.folder or folder).resolve()
+        return _read_inside(root, folder / relative)
 
 
 @dataclass
@@ -52,18 +49,69 @@ class Listing:
 
 
 def find_files(paths: Iterable[str | os.PathLike[str]], settings: Settings) -> Listing:
-    """Named files, and the files of named folders that are the project's own. Each is listed once."""
+    """Named files, and the files of named folders that are the project's own. Each text is listed once."""
+    return _find(paths, settings, papers_only=False)
+
+
+def find_papers(paths: Iterable[str | os.PathLike[str]], settings: Settings) -> Listing:
+    """Named files, and one file for each paper in named folders."""
+    return _find(paths, settings, papers_only=True)
+
+
+def _find(paths: Iterable[str | os.PathLike[str]], settings: Settings, papers_only: bool) -> Listing:
     listing = Listing()
     found: dict[str, Target] = {}
     for path in map(Path, paths):
+        real = os.path.realpath(path)
         if path.is_dir():
-            targets = list(_walk(path, settings, listing.not_read))
+            start = len(_prefix(path))
+            in_folder = {target.path[start:]: target for target in _walk(path, settings, listing.not_read)}
+            for name in _once_each(in_folder, Path(real), settings, papers_only, listing.not_read):
+                found.setdefault(os.path.normpath(f"{real}/{name}"), in_folder[name])
         else:
-            targets = [Target(path.as_posix(), project_path(path, settings.root), named=True)]
-        for target in targets:
-            found.setdefault(os.path.realpath(target.path), target)
+            found.setdefault(real, Target(path.as_posix(), project_path(path, settings.root), named=True))
     listing.targets = list(found.values())
     return listing
+
+
+def _once_each(
+    targets: dict[str, Target], folder: Path, settings: Settings, papers_only: bool, not_read: Counter[str]
+) -> Iterator[str]:
+    """Leaves out figures, and the parts and copies of each paper, which are read through its root."""
+    papers = group_papers(targets, lambda name: _read_inside(folder, folder / name))
+    roots = {paper.root for paper in papers}
+    parts = {part for paper in papers for part in paper.parts}
+    copies = {copy for paper in papers for copy in paper.copies}
+    copies |= {f"{name[:-4]}.md" for name in targets if name.lower().endswith((".rmd", ".qmd"))}
+    for name, target in targets.items():
+        if name in parts and name not in roots:
+            continue
+        if name in roots or (name not in copies and settings.names_paper(target.project_path)):
+            yield name
+        elif name in copies or name.lower().endswith(".pdf"):
+            not_read[f"{file_type(name)} ({'copy of another file' if name in copies else 'figure or slides'})"] += 1
+        elif papers_only:
+            not_read[file_type(name)] += 1
+        else:
+            yield name
+
+
+def _read_inside(root: Path, path: Path) -> bytes:
+    if "\0" in str(path) or not Path(os.path.realpath(path)).is_relative_to(root):
+        raise ReadError("outside the project")
+    return _read_file(str(path))
+
+
+def _read_file(path: str) -> bytes:
+    try:
+        status = os.stat(path)  # noqa: PTH116 (pathlib costs more than reading a small file)
+        if not stat.S_ISREG(status.st_mode):
+            raise ReadError("not a regular file")
+        limits.check_size(status.st_size, limits.largest(format_of(path)))
+        with open(path, "rb") as file:  # noqa: PTH123
+            return file.read()
+    except OSError as error:
+        raise ReadError((error.strerror or "cannot be read").lower()) from None
 
 
 def project_path(path: Path, root: Path) -> str:
@@ -91,16 +139,22 @@ def _walk(folder: Path, settings: Settings, not_read: Counter[str]) -> Iterator[
     with _work_tree(folder) as (repository, names):
         foreign = foreign_reasons(repository, [name for name in names if format_of(name)])
     resolved = folder.resolve()
-    prefix = resolved.relative_to(settings.root) if resolved.is_relative_to(settings.root) else Path()
+    shown = _prefix(folder)
+    prefix = _prefix(resolved.relative_to(settings.root)) if resolved.is_relative_to(settings.root) else ""
     for name in names:
-        path, in_project = folder / name, (prefix / name).as_posix()
+        path, in_project = shown + name, prefix + name
         if name.endswith("/"):  # a repository inside this folder
-            if not foreign_path(name) and not settings.excludes(f"{in_project}/"):
-                yield from _walk(path, settings, not_read)
-        elif not format_of(name) or name in foreign or settings.excludes(in_project) or path.is_symlink():
+            if not foreign_path(name) and not settings.excludes(in_project):
+                yield from _walk(Path(path), settings, not_read)
+        elif not format_of(name) or name in foreign or settings.excludes(in_project) or os.path.islink(path):  # noqa: PTH114
             not_read[file_type(name)] += 1
-        elif path.is_file():
-            yield Target(path.as_posix(), in_project)
+        elif os.path.isfile(path):  # noqa: PTH113
+            yield Target(path, in_project, folder=shown)
+
+
+def _prefix(folder: Path) -> str:
+    """What stands before the name of a file in this folder."""
+    return (folder / "x").as_posix()[:-1]
 
 
 @contextmanager

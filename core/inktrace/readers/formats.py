@@ -9,22 +9,35 @@ from inktrace.languages import LANGUAGES
 _PROSE = {
     ".md": "markdown",
     ".markdown": "markdown",
+    ".mdx": "markdown",
+    ".qmd": "quarto",
+    ".rmd": "quarto",
+    ".rst": "rst",
+    ".ipynb": "notebook",
+    ".docx": "word",
+    ".ltx": "latex",
+    ".rnw": "latex",
     ".txt": "text",
     ".tex": "latex",
     ".pdf": "pdf",
 }
 _FORMATS = _PROSE | {extension: language.name for language in LANGUAGES.values() for extension in language.extensions}
-_NOT_PROSE = re.compile(r"(?:^|/)(?:cmakelists|robots|[\w-]*(?:requirements|constraints)[\w.-]*)\.txt$")
+_NOT_READ = re.compile(
+    r"(?:^|/)(?:(?:cmakelists|robots|[\w-]*(?:requirements|constraints)[\w.-]*)\.txt"
+    r"|(?:~\$|\._|\.ipynb_checkpoints/)[^/]*)$"  # what Word, macOS and Jupyter leave beside a document
+)
 
-PAPER_FORMATS = frozenset({"pdf", "latex"})
-INCLUDING = frozenset({"latex"})
+PAPER_FORMATS = frozenset({"pdf", "latex", "word"})
+PAPER_SOURCES = ("quarto", "latex", "word", "pdf")
+"""Formats that can hold a paper. Where one paper has several, the first is nearest to what the author typed."""
+INCLUDING = frozenset({"latex", "quarto"})
 """Formats whose reader calls `Document.load`."""
 
 
 def format_of(path: str) -> str | None:
     """A language or prose format, or None where inktrace has no reader."""
     lower = path.lower()
-    return None if _NOT_PROSE.search(lower) else _FORMATS.get(posixpath.splitext(lower)[1])
+    return None if _NOT_READ.search(lower) else _FORMATS.get(posixpath.splitext(lower)[1])
 
 
 def wrong_content(data: bytes, expected: str) -> ReadError:

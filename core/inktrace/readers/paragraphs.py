@@ -7,6 +7,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from inktrace.readers.boilerplate import is_licence
+from inktrace.readers.chunks import Block
 from inktrace.units import Unit
 
 MERGE_BELOW_WORDS = 50
@@ -60,6 +61,18 @@ def _not_authored(text: str) -> str | None:
         return "licence text"
     quoted = sum(len(found) for found in _QUOTED.findall(text) if len(found) > _QUOTED_CHARACTERS)
     return QUOTATION if 2 * quoted > len(text) else None
+
+
+def paragraphs_of(blocks: Iterable[tuple[int, Block]], text: str) -> list[Unit]:
+    """Places blocks, each given with the number of lines above its chunk, in their source."""
+    lines = text.split("\n")
+    units, section = [], ""
+    for above, block in blocks:
+        if block.heading:
+            section = block.words
+        elif block.words:
+            units.append(paragraph(block.words, lines, above + block.first + 1, above + block.last + 1, section))
+    return units
 
 
 def merge_short(paragraphs: Iterable[Unit]) -> list[Unit]:

@@ -22,8 +22,9 @@ _NUMBERED = re.compile(r"(?:(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?|[IVX]+\.) [A-Z]|(
 _LETTER_SPACED = re.compile(r"(?:[A-Za-z] ){4,}[A-Za-z]")
 _FOOTNOTE_NUMBER = re.compile(r"^(?:\d{1,3}\.? ?|[*∗†‡§¶⁎✩☆]+ ?)(?=[A-Z“])")
 _IMPRINT = re.compile(
-    r"under (?:the terms of )?(?:a|the) creative commons|downloaded from https?:|\bjstor\b|protected by copyright|©|terms (?:and|&) conditions of (?:use|access)"
-    r"|creativecommons\.org/licenses|nber working papers are circulated|views expressed (?:herein |in this \w+ )?are (?:solely )?those of"
+    r"under (?:the terms of )?(?:a|the) creative commons|creativecommons\.org/licenses|protected by copyright|©"
+    r"|downloaded from https?:|jstor (?:archive|is a|to digitize)|terms (?:and|&) conditions of (?:use|access)"
+    r"|nber working papers are circulated|views expressed (?:herein |in this \w+ )?are (?:solely )?those of"
     r"|no known competing financial|publisher does not give any warranty|may be used for research, teaching",
     re.IGNORECASE,
 )

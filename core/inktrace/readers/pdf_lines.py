@@ -1,5 +1,8 @@
 """The text of a PDF's pages as MuPDF finds it, in pieces of at most a line, with spaces and ligatures restored."""
 
+# PyMuPDF is only partly annotated.
+# mypy: disallow-untyped-calls=False
+
 import re
 import unicodedata
 from collections import Counter
@@ -32,6 +35,8 @@ _RUN_TOGETHER = re.compile(r"[a-z]{21}")
 _WORD_SPACE = 0.085
 """In ems. MuPDF wants 0.15, which tightly justified lines fall short of."""
 _SMALLEST_TYPE = 3
+_LEAST_PAGE_HEIGHT = 500
+_PAGE_WORDS = 100
 _SCANNED_CHARACTERS = 300
 
 
@@ -79,6 +84,28 @@ def opened(data: bytes) -> Iterator[Any]:
         pymupdf.TOOLS.reset_mupdf_warnings()
 
 
+def is_document(data: bytes) -> bool:
+    """Whether a PDF is pages of text, or scans of them, and not a figure or slides."""
+    with opened(data) as pdf:
+        upright = pdf[0].rect.height > max(1.2 * pdf[0].rect.width, _LEAST_PAGE_HEIGHT)
+        if pdf.page_count == 1 and not upright:
+            return False
+        if pdf.page_count > 4 and upright:
+            return True
+        return any(
+            len(re.findall(r"\b[a-z]{2,} (?=[a-z])", page.get_text())) >= _PAGE_WORDS
+            or (upright and pdf.page_count > 1 and is_pictured(page))
+            for page in pdf.pages(0, min(pdf.page_count, 4))
+        )
+
+
+def opening_text(data: bytes) -> str:
+    """The lines of the first pages that read as parts of sentences."""
+    with opened(data) as pdf:
+        text = "".join(page.get_text(flags=_FLAGS) for page in pdf.pages(0, min(pdf.page_count, 4)))
+    return " ".join(line for line in text.replace("-\n", "").split("\n") if line[:1].islower() or len(line) > 60)
+
+
 def read_page(page: Any) -> Page:
     text_page = page.get_textpage(flags=_FLAGS)
     lines = _lines(text_page.extractDICT())
@@ -101,7 +128,7 @@ def read_page(page: Any) -> Page:
 
 
 def is_pictured(page: Any) -> bool:
-    covered = sum(pymupdf.Rect(image["bbox"]).get_area() for image in page.get_image_info())
+    covered = sum([pymupdf.Rect(image["bbox"]).get_area() for image in page.get_image_info()])
     return bool(covered > 0.6 * page.rect.get_area())
 
 

@@ -1,9 +1,51 @@
 """Paragraphs of plain text: runs of lines between blank ones, without quoted (`>`) lines."""
 
+import re
+from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 
 from inktrace.readers.paragraphs import paragraph
 from inktrace.units import Unit
+
+_DATA = "data or a log, not prose"
+_LOG_LINE = re.compile(
+    r"^\W{0,3}(?:\d{4}[-/]\d\d[-/]\d\d[ T_]\d\d:|(?:\w{3} +\d{1,2} )?\d\d:\d\d:\d\d"
+    r"|(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL)\b"
+    r"|[IWE]\d{4} \d|\d+\.\d+\.\d+\.\d+ |\s*(?:at [\w.$<>]+\(|File \".*\", line \d))"
+)
+_FIELDS = re.compile(r"\S(?:\t|,(?=[^\s\d])|;(?=\S)| ?\| ?| {4,}(?=\S))|\":")
+_PLAIN_WORD = re.compile(r"(?<!\S)\W{0,3}[^\W\d_]+(?:[-'’][^\W\d_]+)*\W{0,3}(?!\S)")
+_LICENCE_TITLE = re.compile(
+    r"\W*(?:the )?(?:gnu (?:\w+ )?(?:general public|free documentation)|apache|mozilla public|eclipse public|mit|isc"
+    r"|bsd \d-clause|boost software|sil open font|creative commons .*|attribution.* 4\.0 international) licen[cs]e"
+    r"(?:\W*(?:version|v)?[ .]*\d.*| \(\w+\))?\s*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SAMPLE = 100_000
+
+
+def not_prose(text: str) -> str | None:
+    """Why a whole `.txt` file is not the author's prose."""
+    if _LICENCE_TITLE.match(text[:300]):
+        return "licence text"
+    return _DATA if text.count("\n", 0, _SAMPLE) >= 5 and _is_data(text[:_SAMPLE], 0.8) else None
+
+
+def read_text(text: str) -> list[Unit]:
+    """A `.txt` file, where a table or a piece of a log may stand between paragraphs."""
+    return [replace(unit, skipped=_DATA) if _is_data(unit.text[:_SAMPLE], 0.5) else unit for unit in read_plain(text)]
+
+
+@lru_cache(maxsize=4096)
+def _is_data(text: str, share: float) -> bool:
+    """Whether this share of the lines are entries of a log, rows of a table, or anything but words."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    rows = sum(
+        bool(_LOG_LINE.match(line) or _FIELDS.search(line)) or 2 * len(_PLAIN_WORD.findall(line)) < len(line.split())
+        for line in lines
+    )
+    return len(lines) > 2 and rows > share * len(lines)
 
 
 def read_plain(text: str) -> list[Unit]:

@@ -34,7 +34,8 @@ _DECLARES = re.compile(
     rf"(?:{_OWN_TEXT}|the manuscript|(?:the|our|my) (?:prose|wording|writing))"
     rf"|\b(?:{_OWN_TEXT}|the manuscript) (?:was|were|has been|is) (?:\w+ ){{0,2}}(?:written|drafted|generated|edited"
     r"|prepared|produced|polished|proofread|revised) (?:\w+ ){0,2}(?:by|with|using|without)"
-    r"|\b(?:we|I|the authors?(?:\(s\))?) (?:\w+ ){0,2}(?:used?|thanks?|acknowledges?)\b.{0,120}\b(?:proofread|copy-?edit"
+    r"|\b(?:we|I|the authors?(?:\(s\))?) (?:\w+ ){0,2}(?:used?|thanks?|acknowledges?)\b.{0,120}"
+    r"\b(?:proofread|copy-?edit"
     r"|language (?:editing|polishing)|(?:writing|editorial|editing) assistance|(?:improve|check|correct) (?:\w+ ){0,2}"
     r"(?:grammar|readability|spelling))",
     re.IGNORECASE,
