@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING
 
 from inktrace.detectors import code, editlens, hc3
-from inktrace.errors import ReadError
 from inktrace.findings import FileReport, Finding, Outcome, Report
 from inktrace.git.changes import Change
 from inktrace.git.descriptions import Description
@@ -117,7 +116,7 @@ def _judge_file(engine: "Engine", path: str, edit: Edit) -> FileReport:
         return FileReport(Outcome.SKIPPED, "a figure, not a paper", path=path)
     try:
         units = edit.units() if _long_enough(edit) else []
-    except ReadError as error:
+    except Exception as error:
         return unread(path, error)
     return engine.judge(path, units) if units else FileReport(Outcome.TOO_SHORT, "too little new text", path=path)
 

@@ -4,17 +4,20 @@ import re
 
 from inktrace.findings import Verdict
 from inktrace.git.disclosure import Disclosure, State
+from inktrace.settings import Settings
 
 POLICIES = ("advise", "require-disclosure", "block")
 
 
-def objection(policy: str, verdict: Verdict | None, disclosure: Disclosure | None) -> str | None:
+def objection(settings: Settings, verdict: Verdict | None, disclosure: Disclosure | None) -> str | None:
     """Why the policy fails a change, or None where it passes. What is not known yet is passed as None."""
-    if policy == "require-disclosure" and disclosure and disclosure.state is State.UNANSWERED:
-        return "this project asks whether AI was used, and no answer was found"
-    if policy == "block" and disclosure and disclosure.declares_ai:
+    if settings.policy == "require-disclosure" and disclosure and disclosure.state is State.UNANSWERED:
+        own_wording = "declared_ai" in settings.disclosure or "declared_none" in settings.disclosure
+        how = "as its contribution guide says" if own_wording else "with the line AI-assisted: yes, or AI-assisted: no"
+        return f"this project asks whether AI was used. Answer {how}"
+    if settings.policy == "block" and disclosure and disclosure.declares_ai:
         return "this project does not accept AI-written changes, and AI use is declared"
-    if policy == "block" and verdict and verdict.fails_check:
+    if settings.policy == "block" and verdict and verdict.fails_check:
         return "this project does not accept changes whose verdict is flagged"
     return None
 

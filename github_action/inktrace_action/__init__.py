@@ -1,0 +1,1 @@
+"""The GitHub Action: fetch with a token, scan without one, publish with it."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from inktrace.errors import ReadError
+from inktrace.errors import InktraceError, ReadError
 from inktrace.files import foreign_reasons
 from inktrace.findings import FileReport, Outcome
 from inktrace.git.authorship import written_lines, written_share
@@ -106,14 +106,19 @@ def read_edits(change: Change, settings: Settings, blobs: Blobs) -> Edits:
     for file in files:
         try:
             edits.files[file.path] = _read(file, sizes, blobs)
-        except ReadError as error:
+        except Exception as error:
             edits.left_out.append(unread(file.path, error))
     for side in sides if edits.files else ():
         _keep_written(edits.files, side, sizes, blobs)
     return edits
 
 
-def unread(path: str, error: ReadError) -> FileReport:
+def unread(path: str, error: Exception) -> FileReport:
+    """One file that trips a parser must not cost the others their scores. A model that fails does end the job."""
+    if not isinstance(error, InktraceError):
+        return FileReport(Outcome.ERROR, f"inktrace failed on it ({type(error).__name__})", path=path)
+    if not isinstance(error, ReadError):
+        raise error
     return FileReport(Outcome.SKIPPED if isinstance(error, NotAuthoredError) else Outcome.ERROR, str(error), path=path)
 
 

@@ -61,7 +61,7 @@ def judge_papers(engine: "Engine", change: Change, edits: Mapping[str, Edit], bl
         root = paper.root if sources else copies[0]  # a PDF that changed alone may be newer than its source
         try:
             yield ChangedPaper(*_judge(engine, change, root, changed, read, blobs, files))
-        except ReadError as error:
+        except Exception as error:
             yield ChangedPaper(unread(root, error), files)
 
 
