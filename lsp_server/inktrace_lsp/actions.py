@@ -34,7 +34,7 @@ def code_actions(file: OpenFile, buffer: Buffer, params: types.CodeActionParams)
         for mark in file.marks_in(buffer.uri)
         if (mark.flagged or file.options.show_all_scores) and first <= mark.line <= last
     ]
-    if (actions or ours) and file.place and file.place.path:
+    if (actions or (ours and file.paper)) and file.place and file.place.path:
         title = f"inktrace: exclude this file in {SETTINGS_FILE}"
         command = types.Command(title, EXCLUDE_COMMAND, arguments=[file.uri])
         actions.append(types.CodeAction(title, types.CodeActionKind.QuickFix, ours, command=command))

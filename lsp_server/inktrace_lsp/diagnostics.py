@@ -24,6 +24,9 @@ def diagnostics(file: OpenFile, buffer: Buffer) -> list[types.Diagnostic]:
     ]
     if file.paper and file.paper.windows:
         found.insert(0, _paper_diagnostic(file.paper, buffer))
+    if (line := file.analysis.error_line) is not None:
+        place = _opening(buffer.lines, min(line, len(buffer.lines.all) - 1))
+        found.append(types.Diagnostic(place, file.verdict.reason or "", types.DiagnosticSeverity.Error, source=SOURCE))
     return found
 
 

@@ -8,9 +8,6 @@ from typing import NamedTuple
 
 from inktrace.findings import Outcome, Span, Verdict
 
-Stamp = tuple[tuple[int, int] | None, ...]
-"""The time and size of some files, which tells when one has changed."""
-
 
 class Place(NamedTuple):
     """Where a file stands. An unsaved buffer has no `path`, and outside any workspace no `root` either."""
@@ -36,8 +33,8 @@ class Job(NamedTuple):
     since: str
     """A git ref, for only the changes since it; empty for everything."""
     trusted: bool
-    stamp: Stamp
-    """Of the files that decide what is scored."""
+    epoch: int
+    """Rises on open, on save and when a watched file changes. The worker reads the disk and git once in each."""
 
 
 class Explain(NamedTuple):
@@ -90,6 +87,8 @@ class Analysis(NamedTuple):
     """Only where the job asked for it."""
     problems: tuple[str, ...] = ()
     """What the user must be told, as opposed to a buffer that does not parse yet."""
+    error_line: int | None = None
+    """Where a settings file breaks its schema."""
 
 
 def skipped(reason: str) -> Analysis:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from inktrace.findings import Verdict
-from inktrace_lsp.jobs import Analysis, Job, Mark, Paper, Place, Stamp, skipped
+from inktrace_lsp.jobs import Analysis, Job, Mark, Paper, Place, skipped
 from inktrace_lsp.lines import Lines
 from inktrace_lsp.options import Options
+from inktrace_lsp.places import Stamp
 
 
 @dataclass
@@ -30,6 +31,7 @@ class OpenFile:
     place: Place | None = None
     watched: list[Path] = field(default_factory=list)
     stamp: Stamp = ()
+    epoch: int = 0
     revision: int = 0
     """Rises whenever the answer may have changed. An answer for an older revision is dropped."""
     current: asyncio.Event = field(default_factory=asyncio.Event)

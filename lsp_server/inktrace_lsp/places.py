@@ -10,7 +10,10 @@ from pygls.uris import to_fs_path, urlparse
 from inktrace.errors import InktraceError
 from inktrace.git.repository import Repository, find_root
 from inktrace.settings import CALIBRATION_FILE, SETTINGS_FILE
-from inktrace_lsp.jobs import Place, Stamp
+from inktrace_lsp.jobs import Place
+
+Stamp = tuple[tuple[int, int] | None, ...]
+"""The time and size of some files, which tells when one has changed."""
 
 # Any other scheme is a view of something: an old version in a diff, a file in an archive, a review.
 _OWN_SCHEMES = ("file", "untitled")
@@ -69,9 +72,7 @@ def _time_and_size(path: Path) -> tuple[int, int] | None:
 @lru_cache(maxsize=64)
 def _git_files(root: Path) -> list[Path]:
     """Files that git touches on a commit, checkout, rebase or fetch. A linked work tree keeps them elsewhere."""
-    names = [word for name in ("logs/HEAD", "FETCH_HEAD", "reftable") for word in ("--git-path", name)]
     try:
-        listing = Repository(root).run("rev-parse", *names)
+        return Repository(root).git_paths("logs/HEAD", "FETCH_HEAD", "reftable")
     except InktraceError:
         return []
-    return [root / line for line in listing.decode(errors="surrogateescape").splitlines()]

@@ -8,10 +8,10 @@ from contextlib import suppress
 from typing import cast
 
 from inktrace.findings import Span
+from inktrace.settings import SETTINGS_FILE
 from inktrace_lsp.editor import Editor
 from inktrace_lsp.jobs import Analysis, Explain, Job, Part, failed, skipped
 from inktrace_lsp.open_file import OpenFile
-from inktrace_lsp.places import stamp
 from inktrace_lsp.worker import Worker, WorkerStoppedError
 
 LARGEST_TEXT = 2_000_000
@@ -101,8 +101,12 @@ class Scheduler:
             return skipped(f"over {LARGEST_TEXT:,} characters; use `inktrace scan`")
         if file.halted:
             return file.analysis
-        file.stamp, since = stamp(file.watched, {}), file.options.changes_since
-        return Job(file.place, parts, file.is_notebook, file.paper_due, since, self._trusted, file.stamp)
+        if file.place.name == SETTINGS_FILE:
+            from inktrace_lsp.settings_file import check
+
+            return check(parts[0].text)
+        since = file.options.changes_since
+        return Job(file.place, parts, file.is_notebook, file.paper_due, since, self._trusted, file.epoch)
 
     async def _analyse(self, job: Job) -> Analysis:
         answer = self._ask(job)

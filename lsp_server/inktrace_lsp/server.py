@@ -160,7 +160,7 @@ def _commands(server: LanguageServer, session: Session) -> None:
 
     @server.command(EXCLUDE_COMMAND)
     def exclude_file(uri: str) -> None:
-        from inktrace_lsp.exclusion import exclude
+        from inktrace_lsp.settings_file import exclude
 
         place = session.files[uri].place if uri in session.files else None
         try:

@@ -1,6 +1,7 @@
 """The open files and the settings that apply to each."""
 
 import asyncio
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +28,7 @@ class Session:
         self._initial = Options()
         self._options: dict[str | None, Options] = {}
         self._lenses_toggled = False
+        self._epochs = itertools.count()
         self._configuring = asyncio.Lock()
 
     def set_initial_options(self, given: object) -> None:
@@ -97,17 +99,17 @@ class Session:
 
     def rescore(self, file: OpenFile, interrupt: bool = False) -> None:
         """In full: a paper is judged again, and a model that failed is tried again."""
-        file.paper_due, file.halted = True, False
+        file.epoch, file.paper_due, file.halted = next(self._epochs), True, False
         self.scheduler.cancel(file, interrupt)
         self.scheduler.schedule(file)
 
     def save(self, uri: str) -> None:
-        """Papers are judged again too, since one may include the file that was saved."""
-        for file in self.files.values():
-            if file.paper and file.uri != uri:
+        """Saving a part of a paper renews the verdict that its other open parts show."""
+        if saved := self.files.get(uri):
+            in_papers = [file for file in self.files.values() if file.paper and saved.paper and file is not saved]
+            for file in (*in_papers, saved):
                 self.rescore(file)
-        if uri in self.files:
-            self.rescore(self.files[uri])
+        self.check_disk()
 
     def close(self, uri: str) -> None:
         if file := self.files.pop(uri, None):
@@ -137,17 +139,11 @@ class Session:
 
     def _apply_options(self) -> None:
         for file in self.files.values():
-            before, place, disk = file.options, file.place, file.stamp
+            before, inputs = file.options, _inputs(file)
             self._settle(file)
-            after = file.options
-            if (before.enable, before.changes_since, place, disk) != (
-                after.enable,
-                after.changes_since,
-                file.place,
-                file.stamp,
-            ):
-                self.rescore(file, interrupt=not after.enable)
-            elif before.show_all_scores != after.show_all_scores and file.current.is_set():
+            if inputs != _inputs(file):
+                self.rescore(file, interrupt=not file.options.enable)
+            elif before.show_all_scores != file.options.show_all_scores and file.current.is_set():
                 self._show(file)
         if self.files:
             self.editor.refresh_lenses()
@@ -164,3 +160,8 @@ class Session:
 
 def _section(settings: object, otherwise: object) -> object:
     return settings[SECTION] if isinstance(settings, dict) and SECTION in settings else otherwise
+
+
+def _inputs(file: OpenFile) -> object:
+    """All that a file's scores depend on, but for its text."""
+    return file.options.enable, file.options.changes_since, file.place, file.stamp

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from inktrace.engine import Engine
 from inktrace.errors import InktraceError, ReadError
-from inktrace.files import Target
-from inktrace.findings import FileReport, Finding, Outcome, PaperReport, Span, Verdict
+from inktrace.findings import FileReport, Finding, Outcome, Span, Verdict
 from inktrace.readers.documents import NotAuthoredError, read_units
-from inktrace.readers.formats import file_type
-from inktrace.reports.wording import count, finding_sentence, noun
+from inktrace.readers.formats import INCLUDING, file_type
+from inktrace.reports.wording import finding_sentence, noun
 from inktrace.units import Document, Unit
-from inktrace_lsp.jobs import Analysis, Explain, Job, Mark, Paper, Part, Window, failed
+from inktrace_lsp.jobs import Analysis, Explain, Job, Mark, Part, failed
+from inktrace_lsp.scoring import changes
+from inktrace_lsp.scoring.papers import including_file, paper_verdict, project_reader
 from inktrace_lsp.scoring.projects import Projects
 from inktrace_lsp.scoring.scope import form_of, left_out
 
@@ -21,11 +22,12 @@ def analyse(job: Job, projects: Projects) -> Analysis:
         report, is_paper = _judge(job, project.engine)
         forms = {part.uri: form_of(job, part) or "" for part in job.parts}
         marks = tuple(_mark(finding, uri, forms[uri]) for uri, finding in _shown(job, report))
-        analysis = Analysis(_verdict(report), marks, is_paper, _paper(job, report.paper) if report.paper else None)
+        paper = paper_verdict(job, report.paper) if report.paper else None
+        analysis = Analysis(Verdict(report.outcome, report.reason, report.rate), marks, is_paper, paper)
+    except NotAuthoredError as error:
+        analysis = Analysis(Verdict(Outcome.SKIPPED, str(error)))
     except ReadError as error:
-        analysis = Analysis(
-            Verdict(Outcome.SKIPPED if isinstance(error, NotAuthoredError) else Outcome.ERROR, str(error))
-        )
+        analysis = Analysis(Verdict(Outcome.ERROR, str(error)))
     except InktraceError as error:
         analysis = failed(str(error))
     return analysis._replace(problems=(*project.problems, *analysis.problems))
@@ -39,35 +41,39 @@ def explain(question: Explain, projects: Projects) -> tuple[Span, ...]:
 
 
 def _judge(job: Job, engine: Engine) -> tuple[FileReport, bool]:
-    """The file's report, and whether it is a paper."""
+    """The file's report, and whether it belongs to a paper."""
     name, path, root = job.place
     if path and root:
         name = path.relative_to(root).as_posix()
-        reason = "excluded by the settings" if engine.settings.excludes(name) else left_out(path, root, job.stamp)
+        reason = "excluded by the settings" if engine.settings.excludes(name) else left_out(path, root, job.epoch)
         if reason:
             raise NotAuthoredError(reason)
     if job.is_notebook:
-        return engine.judge(name, [unit for part in job.parts for unit in _cell_units(job, part)]), False
+        units = [unit for part in job.parts for unit in _cell_units(job, part)]
+        return engine.judge(name, changes.changed_cells(job, name, units) if changes.applies(job) else units), False
+
     form = form_of(job, job.parts[0])
     if form is None:
         raise NotAuthoredError(f"no reader for {file_type(name)}")
-    document = _document(job, name, form)
-    units = read_units(document, form)
-    is_paper = engine.is_paper(document, form)
+    document = Document(name, job.parts[0].text.encode(errors="replace"), form)
+    units = changes.changed_units(job, document, form) if changes.applies(job) else read_units(document, form)
+    if changes.applies(job) and not units:
+        raise NotAuthoredError(f"nothing new since {job.since}")
     own = [unit for unit in units if unit.path is None]
-    return engine.judge(name, own, paper=units if is_paper and job.judge_paper else None), is_paper
+    paper = _paper_of(job, engine, document, form)
+    if paper and job.judge_paper:
+        return engine.judge(paper.path, own, name, read_units(paper, form)), True
+    return engine.judge(name, own), paper is not None
 
 
-def _document(job: Job, name: str, form: str) -> Document:
-    """The buffer's text, with the files that it includes read from disk."""
-    content, root = job.parts[0].text.encode(errors="replace"), job.place.root
-    if root is None or job.place.path is None:
-        return Document(name, content, form)
-
-    def read(other: str) -> bytes:
-        return content if other == name else Target((root / other).as_posix(), other).read().data
-
-    return replace(Document.in_project(name, read), format=form)
+def _paper_of(job: Job, engine: Engine, document: Document, form: str) -> Document | None:
+    """The paper's main file. What it includes is read from disk, but for the buffer itself."""
+    _, path, root = job.place
+    is_paper = engine.is_paper(document, form)
+    if not (path and root and form in INCLUDING):
+        return document if is_paper else None
+    main = document.path if is_paper else including_file(path, root, job.epoch)
+    return Document.in_project(main, project_reader(root, {document.path: document.data})) if main else None
 
 
 def _cell_units(job: Job, cell: Part) -> list[Unit]:
@@ -107,23 +113,3 @@ def _mark(finding: Finding, uri: str, form: str) -> Mark:
         score.model or "",
         score.spans,
     )
-
-
-def _verdict(report: Verdict) -> Verdict:
-    return Verdict(report.outcome, report.reason, report.rate)
-
-
-def _paper(job: Job, report: PaperReport) -> Paper:
-    if report.lr_k2 is None:
-        return Paper(_verdict(report), "", ())
-    highest = sorted(report.findings, key=lambda finding: (not finding.flagged, -(finding.score or 0)))[:2]
-    windows = tuple(
-        Window(_uri(job, finding.unit), finding.start_line - 1, finding.name, finding.score or 0) for finding in highest
-    )
-    detail = f"the second-highest of {count(report.windows, 'window')} scores {report.lr_k2:.2f}, as last saved"
-    return Paper(_verdict(report), detail, windows)
-
-
-def _uri(job: Job, unit: Unit) -> str:
-    root = job.place.root
-    return (root / unit.path).resolve().as_uri() if root and unit.path else job.parts[0].uri

@@ -10,7 +10,7 @@ from inktrace.git.repository import Repository, find_root, join_paths
 from inktrace.languages import LANGUAGES
 from inktrace.readers.boilerplate import foreign_path
 from inktrace.readers.formats import format_of
-from inktrace_lsp.jobs import Job, Part, Stamp
+from inktrace_lsp.jobs import Job, Part
 
 # VS Code's names and Neovim's.
 _FORMS = {name: name for name in (*LANGUAGES, "markdown", "latex", "rst", "quarto", "text")} | {
@@ -21,6 +21,7 @@ _FORMS = {name: name for name in (*LANGUAGES, "markdown", "latex", "rst", "quart
     "plaintex": "latex",
     "restructuredtext": "rst",
     "plaintext": "text",
+    "rmd": "quarto",
 }
 # Where "go to definition" leads: the folders of package managers and toolchains.
 _INSTALLED = re.compile(
@@ -40,8 +41,8 @@ def form_of(job: Job, part: Part) -> str | None:
 
 
 @lru_cache(maxsize=1024)
-def left_out(path: Path, root: Path, stamp: Stamp) -> str | None:
-    """Why a file is not the project's own work. `stamp` renews the answer when git's rules change."""
+def left_out(path: Path, root: Path, epoch: int) -> str | None:
+    """Why a file is not the project's own work."""
     name = path.relative_to(root).as_posix()
     if _INSTALLED.search(path.as_posix()):
         return "a dependency"

@@ -15,6 +15,9 @@ end
 -- Neovim sends every unnamed buffer under one URI, and its help pages have the filetype of plain text.
 local function is_own_file(bufnr)
   local name = vim.api.nvim_buf_get_name(bufnr)
+  if vim.bo[bufnr].filetype == 'yaml' then
+    return vim.fs.basename(name) == '.inktrace.yaml'
+  end
   return name ~= '' and vim.bo[bufnr].buftype == '' and not name:find('^%a[%w+.-]+://')
 end
 
@@ -23,7 +26,7 @@ return {
   cmd = { server() },
   filetypes = {
     'c', 'cpp', 'cs', 'go', 'java', 'javascript', 'javascriptreact', 'kotlin', 'php', 'python', 'ruby', 'rust',
-    'typescript', 'typescriptreact', 'markdown', 'plaintex', 'quarto', 'rst', 'tex', 'text',
+    'typescript', 'typescriptreact', 'markdown', 'plaintex', 'quarto', 'rmd', 'rst', 'tex', 'text', 'yaml',
   },
   root_dir = function(bufnr, on_dir)
     if is_own_file(bufnr) then

@@ -1,4 +1,4 @@
-"""Adds a path to `exclude` in `.inktrace.yaml`, and leaves the rest of that file, comments included, as it was."""
+"""`.inktrace.yaml` in the editor: checks it as it is typed, and adds to `exclude`."""
 
 import json
 import re
@@ -9,13 +9,37 @@ from pathlib import Path
 import yaml
 
 from inktrace.errors import InktraceError
+from inktrace.findings import Outcome, Verdict
 from inktrace.settings import SETTINGS_FILE, parse_settings
 from inktrace.units import Document
+from inktrace_lsp.jobs import Analysis, skipped
 
 _SPECIAL = re.compile(r"[\\*?\[\]]| $")
 
 
+def check(text: str) -> Analysis:
+    try:
+        parse_settings(Path(), text.encode(errors="replace"))
+    except InktraceError as error:
+        cause = str(error).removeprefix(SETTINGS_FILE).lstrip(":, ")
+        return Analysis(Verdict(Outcome.ERROR, cause), error_line=_line_of(cause, text))
+    return skipped("valid settings")
+
+
+def _line_of(cause: str, text: str) -> int:
+    """The line that an error names, or else the last one on the way to the key that it names."""
+    if numbered := re.match(r"line (\d+)", cause):
+        return int(numbered.group(1)) - 1
+    unknown = re.match(r"unknown key '(.+?)';", cause)
+    position = 0
+    for key in [unknown.group(1)] if unknown else re.findall(r"[a-z]\w*", cause.partition(" ")[0]):
+        found = re.compile(rf"^[^#\n]*\b{re.escape(key)}\W?:", re.MULTILINE).search(text, position)
+        position = found.start() if found else position
+    return text.count("\n", 0, position)
+
+
 def exclude(path: Path, root: Path) -> None:
+    """Leaves the rest of the settings file, comments included, as it was."""
     name, target = path.relative_to(root).as_posix(), root / SETTINGS_FILE
     pattern = "/" + _SPECIAL.sub(r"\\\g<0>", name)
     by_hand = f"add {pattern} to `exclude` in {SETTINGS_FILE} yourself"
