@@ -24,13 +24,3 @@ def load_model(detector: str, settings: Settings) -> Model:
     from inktrace.models.published.opening import open_model
 
     return open_model(detector, choice_for(detector, settings), settings)
-
-
-def model_identity(detector: str, settings: Settings) -> str:
-    """Names the weights that `load_model` would give, without reading a network into memory."""
-    return BUILTIN if is_builtin(detector, settings) else load_model(detector, settings).name
-
-
-def warm_up(model: Model) -> None:
-    """A published model reads its weights when it first scores. This makes it do so now."""
-    model.margins(["def add(a, b):\n    return a + b\n"], "python")

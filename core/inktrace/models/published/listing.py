@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from inktrace.errors import InktraceError
 from inktrace.models.builtin import WEIGHTS
-from inktrace.models.loading import BUILTIN, choice_for, load_model, warm_up
+from inktrace.models.loading import BUILTIN, choice_for, load_model
 from inktrace.models.published.cards import CARDS, PUBLISHED
 from inktrace.models.published.checkpoint import Checkpoint
 from inktrace.models.published.failures import UnavailableError
 from inktrace.models.published.opening import locate
+from inktrace.models.published.predictor import TRIAL
 from inktrace.models.published.trust import NotTrustedError
 from inktrace.settings import Settings
 
@@ -46,7 +47,7 @@ def describe(detector: str, settings: Settings, download: bool) -> Entry:
         entry = replace(entry, bytes=size, licence=_licence(parts[0]) or entry.licence)
         model = load_model(detector, settings)
         if download and detector == "code" and parts[0].has("model.py"):
-            warm_up(model)  # it fetches its backbones itself, when it first runs
+            model.margins([TRIAL], "python")  # it fetches its backbones itself, when it first runs
         return replace(entry, model=model.name)
     except NotTrustedError as error:
         return replace(entry, state="not allowed", problem=str(error), trust_id=error.trust_id)

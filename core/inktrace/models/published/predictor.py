@@ -15,7 +15,7 @@ from typing import Any
 
 from inktrace.errors import InktraceError
 
-_TRIAL = "def add(a, b):\n    return a + b\n"
+TRIAL = "def add(a, b):\n    return a + b\n"
 
 
 class Predictor:
@@ -43,7 +43,7 @@ class Predictor:
         return cls(name, folder, offline=False)._tried()
 
     def _tried(self) -> "Predictor":
-        self.probability(_TRIAL)
+        self.probability(TRIAL)
         return self
 
     def probability(self, code: str) -> float:
