@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -20,8 +21,10 @@ def listed(inktrace, repo):
 def test_the_built_in_models_are_listed(command):
     status, out, _ = command("models")
     assert status == 0
-    for detector, line in zip(("code", "editlens", "econ", "hc3"), out.splitlines()[1:], strict=True):
-        assert all(part in line for part in (f"builtin-{detector}@", "B ", "MIT", "built in", "ready"))
+    for detector in ("code", "editlens", "econ", "hc3"):
+        assert re.search(
+            rf"{detector} +builtin-{detector}@\w+\s+ready; [\d.]+ [kM]B; licence: MIT; source: built in", out
+        )
 
 
 def test_download_ahead_of_time_then_score_offline(inktrace, listed, hub, repo, qwen, copy_of, engine_with, prose):

@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(json.dumps({"schema": _SCHEMA, "models": [asdict(entry) for entry in entries], "allowed": allowed()}))
     else:
-        _print_table(entries)
+        _print_entries(entries)
     failed = [entry for entry in entries if entry.problem]
     for entry in failed:
         print(f"inktrace: {entry.detector}: {printable(entry.problem or '')}", file=sys.stderr)
@@ -49,19 +49,13 @@ def _change_trust(allow: Sequence[str], revoke: Sequence[str]) -> None:
     print(f"inktrace: saved in {user_settings_file()}", file=sys.stderr)
 
 
-def _print_table(entries: Sequence[Entry]) -> None:
-    from rich.console import Console
+def _print_entries(entries: Sequence[Entry]) -> None:
     from rich.filesize import decimal
-    from rich.table import Column, Table
-    from rich.text import Text
 
-    headings = ("Detector", "Model", "Size", "Licence", "Source", "State")
-    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
     for entry in entries:
-        size = decimal(entry.bytes) if entry.bytes else "-"
-        licence = entry.licence or ("none stated" if entry.bytes else "-")
-        cells = entry.detector, entry.model or "-", size, licence, entry.source, entry.state
-        table.add_row(*(Text(printable(cell)) for cell in cells))
-    Console(width=None if sys.stdout.isatty() else 1000).print(table)
+        size = decimal(entry.bytes) if entry.bytes else None
+        licence = f"licence: {entry.licence or 'none stated'}" if entry.licence or size else None
+        details = "; ".join(filter(None, [entry.state, size, licence, f"source: {entry.source}"]))
+        print(f"{entry.detector:<10}{printable(entry.model or entry.source)}\n{'':<10}{printable(details)}")
     if ids := allowed():
         print(f"\nAllowed to run code, in {user_settings_file()}:", *ids, sep="\n  ")

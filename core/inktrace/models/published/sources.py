@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
+from logging import ERROR
 from pathlib import Path
 from typing import Any
 
@@ -53,8 +54,9 @@ class Finder:
         return found if found.files("*.safetensors") else self._snapshot(hub_id, [*patterns, PICKLED_WEIGHTS])
 
     def _snapshot(self, hub_id: str, patterns: Sequence[str] | None) -> Checkpoint:
-        from huggingface_hub import HfApi, snapshot_download
+        from huggingface_hub import HfApi, hf_hub_download, snapshot_download
         from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
+        from huggingface_hub.utils import filter_repo_objects  # type: ignore[attr-defined]
 
         repository, _, revision = hub_id.partition("@")
         wanted: dict[str, Any] = {"repo_id": repository, "revision": revision or None}
@@ -65,11 +67,15 @@ class Finder:
             with suppress(LocalEntryNotFoundError, HFValidationError):
                 folder = snapshot_download(**wanted, **files, local_files_only=True)
         if folder is None:
-            with self._downloading(hub_id), _hub_output():
-                # snapshot_download hides the cause of a failure, and waits out a rate limit for minutes.
-                HfApi().model_info(**wanted, timeout=_TIMEOUT_SECONDS)
-                print(f"inktrace: downloading {hub_id}", file=sys.stderr)
-                folder = snapshot_download(**wanted, **files)
+            # Alone, snapshot_download hides why it failed, and drops the cached revision before it has the new one.
+            with self._downloading(hub_id):
+                with _hub_output(bars=sys.stderr.isatty()):
+                    info = HfApi().model_info(**wanted, timeout=_TIMEOUT_SECONDS)
+                    print(f"inktrace: downloading {hub_id}", file=sys.stderr)
+                    for name in filter_repo_objects([file.rfilename for file in info.siblings or ()], **files):
+                        hf_hub_download(repository, name, revision=info.sha)
+                with _hub_output(bars=False):
+                    folder = snapshot_download(**wanted, **files)
         return Checkpoint(Path(folder), f"{repository}@{Path(folder).name}")
 
     def fetch(self, url: str, path: Path) -> None:
@@ -95,19 +101,21 @@ class Finder:
 
 
 @contextmanager
-def _hub_output() -> Iterator[None]:
-    """Progress bars on a terminal, and none of the client's own warnings."""
+def _hub_output(bars: bool) -> Iterator[None]:
+    """None of the client's own warnings, which would repeat the error that follows them."""
     from huggingface_hub import logging
-    from huggingface_hub.utils.tqdm import disable_progress_bars
+    from huggingface_hub.utils.tqdm import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
 
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
-    if not sys.stderr.isatty():
+    verbosity, hide = logging.get_verbosity(), not bars and not are_progress_bars_disabled()
+    logging.set_verbosity(ERROR)
+    if hide:
         disable_progress_bars()
     try:
         yield
     finally:
         logging.set_verbosity(verbosity)
+        if hide:
+            enable_progress_bars()
 
 
 def _download_problem(error: BaseException) -> str:
