@@ -19,6 +19,7 @@ _SETTINGS_SECONDS = 2
 class Editor:
     def __init__(self, server: LanguageServer) -> None:
         self._server = server
+        self.capabilities: dict[str, object] = {}
         self._problems: dict[object, set[str]] = {}
 
     @property
@@ -31,14 +32,14 @@ class Editor:
         return [folder.uri for folder in workspace.folders.values()] or list(filter(None, [workspace.root_uri]))
 
     def capability(self, path: str) -> object:
-        value: object = self._server.client_capabilities
+        value: object = self.capabilities
         for name in path.split("."):
-            value = value.get(name) if isinstance(value, dict) else getattr(value, name, None)
+            value = value.get(name) if isinstance(value, dict) else None
         return value
 
     @property
     def reads_markdown(self) -> bool:
-        formats = self.capability("text_document.hover.content_format")
+        formats = self.capability("textDocument.hover.contentFormat")
         return isinstance(formats, Sequence) and types.MarkupKind.Markdown in formats
 
     async def settings(self, folders: Sequence[str | None]) -> Sequence[object]:
@@ -53,7 +54,7 @@ class Editor:
             return []
 
     def listen_for_settings(self) -> None:
-        if self.capability("workspace.did_change_configuration.dynamic_registration"):
+        if self.capability("workspace.didChangeConfiguration.dynamicRegistration"):
             wish = types.Registration(SECTION, types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION})
             self._server.client_register_capability(types.RegistrationParams([wish]))
 
@@ -65,7 +66,7 @@ class Editor:
             self._server.protocol.notify(STATUS, status)
 
     def refresh_lenses(self) -> None:
-        if self.capability("workspace.code_lens.refresh_support"):
+        if self.capability("workspace.codeLens.refreshSupport"):
             self._server.workspace_code_lens_refresh(None)
 
     def warn(self, problem: str) -> None:
@@ -82,7 +83,7 @@ class Editor:
 
     @contextmanager
     def progress(self, message: str) -> Iterator[None]:
-        if not self.capability("window.work_done_progress"):
+        if not self.capability("window.workDoneProgress"):
             yield
             return
         bar, token = self._server.work_done_progress, str(uuid.uuid4())

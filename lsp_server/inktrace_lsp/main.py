@@ -23,6 +23,9 @@ def main() -> int:
     # The worker loads the engine on another core while this process loads the protocol's types.
     with Worker() as worker:
         gc.disable()
+        from inktrace_lsp.lazy_types import import_protocol_types
+
+        import_protocol_types()
         from inktrace_lsp.server import make_server
 
         server = make_server(worker, trusted=not arguments.untrusted)

@@ -1,7 +1,7 @@
 """The protocol's messages, each handed to the session."""
 
 import logging
-from typing import Any
+from typing import Any, cast
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, PyglsError
@@ -24,6 +24,9 @@ _NOTEBOOKS = types.NotebookDocumentSyncOptions(
 
 
 class _Protocol(LanguageServerProtocol):
+    announced: dict[str, Any]
+    """The editor's capabilities, as it sent them."""
+
     def _register_builtin_features(self) -> None:
         """The session keeps the texts. pygls would keep copies, and split their lines at form feeds."""
         super()._register_builtin_features()  # type: ignore[no-untyped-call]
@@ -32,6 +35,10 @@ class _Protocol(LanguageServerProtocol):
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         """Answers a malformed request, which pygls would leave the editor waiting for."""
+        if data.get("method") == types.INITIALIZE and isinstance(params := data.get("params"), dict):
+            # Turning them all into objects is a quarter of the start. pygls itself needs two.
+            self.announced = given = params.get("capabilities") or {}
+            params["capabilities"] = {key: given[key] for key in ("general", "notebookDocument") if key in given}
         try:
             return super().structure_message(data)
         except JsonRpcException:
@@ -57,11 +64,12 @@ def make_server(worker: Worker, trusted: bool) -> LanguageServer:
 def _settings(server: LanguageServer, session: Session) -> None:
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
+        session.editor.capabilities = cast(_Protocol, server.protocol).announced
         session.set_initial_options(params.initialization_options)
 
     @server.feature(types.INITIALIZED)
-    async def initialized(_: types.InitializedParams) -> None:
-        await session.run()
+    def initialized(_: types.InitializedParams) -> None:
+        session.start()
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     async def configuration_changed(params: types.DidChangeConfigurationParams) -> None:

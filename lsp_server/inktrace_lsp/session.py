@@ -35,7 +35,10 @@ class Session:
         self._initial, problems = parse_options(_section(given, given), Options(), Options())
         self.editor.warn_once("initial options", problems)
 
-    async def run(self) -> None:
+    def start(self) -> None:
+        self._task = asyncio.create_task(self._run())
+
+    async def _run(self) -> None:
         """Nothing is scored before the settings are in, so no mark appears only to vanish."""
         self.editor.listen_for_settings()
         await self.configure()

@@ -19,7 +19,10 @@ FILES = {
     "b.py": (f"#!/usr/bin/env python\ndef f():\n    {BODY.replace(chr(10), ' ')}\n", "python\n# inktrace: ignore\ndef"),
     "a.rb": (f"private def f\n{BODY}end\n", "# inktrace: ignore\nprivate def"),
     "a.go": (f"package a\r\n\r\n// F adds.\r\nfunc F() {{\r\n{BODY}}}\r\n", "\r\n// inktrace: ignore\r\n// F adds."),
-    "a.php": (f"<?php function f() {{\n{BODY}}}\n", "<?php /* inktrace: ignore */ function"),
+    "a.php": (
+        f"<?php function f() {{\n${BODY.replace(chr(10), '$')}done = 1; }}\n",
+        "<?php /* inktrace: ignore */ function",
+    ),
     "a.rs": (f"impl A {{\n\t/// Adds.\n\tfn f() {{\n{BODY}}}\n}}\n", "\n\t// inktrace: ignore\n\t/// Adds."),
     "a.md": (f"# Title\n{PARAGRAPH}", "# Title\n<!-- inktrace: ignore -->\nThe"),
     "list.md": (f"- {WORDS}\n- {WORDS}, too\n- {WORDS}, again\n- {WORDS}, as well\n", " <!-- inktrace: ignore -->\n"),
@@ -40,7 +43,8 @@ def applied(text, action):
 async def test_ignore_uses_each_files_comment_syntax_and_the_cli_honours_it(start, uri, repo, inktrace):
     editor = await start({"showAllScores": True})
     for name, (text, expected) in FILES.items():
-        (mark,) = await editor.open(uri(name), text, "plaintext")
+        assert await editor.open(uri(name), text, "plaintext"), (name, editor.statuses[uri(name)].message)
+        (mark,) = editor.marks(uri(name))
         ignore, _ = await editor.actions(uri(name), mark.range.start.line)
         assert list(ignore.diagnostics) == [mark]
         text = applied(text, ignore)

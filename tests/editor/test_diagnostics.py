@@ -120,7 +120,7 @@ async def test_hover_and_lenses(start, uri, code, terse):
     for part in (
         "reads as AI-written (score ",
         "human-written samples",
-        "False-positive rate 1%",
+        "false-positive rate 1%",
         "builtin-code@",
         "Weighed most",
     ):

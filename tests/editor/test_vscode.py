@@ -89,7 +89,7 @@ def command(page, title):
 def quick_fix(page, line, title):
     pick(page, f":{line}", f"line {line}")
     page.keyboard.press("ControlOrMeta+.")
-    expect(page.locator(".action-widget .monaco-list-row").first).to_contain_text("inktrace")
+    expect(page.locator(".action-widget")).to_contain_text(title)
     while title not in page.locator(".action-widget .monaco-list-row.focused").inner_text():
         page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")

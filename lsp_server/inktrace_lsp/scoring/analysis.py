@@ -5,7 +5,8 @@ from dataclasses import replace
 from inktrace.engine import Engine
 from inktrace.errors import InktraceError, ReadError
 from inktrace.findings import FileReport, Finding, Outcome, Span, Verdict
-from inktrace.readers.documents import NotAuthoredError, read_units
+from inktrace.languages import LANGUAGES
+from inktrace.readers.documents import NotAuthoredError, read_cell, read_units
 from inktrace.readers.formats import INCLUDING, file_type
 from inktrace.reports.wording import finding_sentence, noun
 from inktrace.units import Document, Unit
@@ -56,30 +57,34 @@ def _judge(job: Job, engine: Engine) -> tuple[FileReport, bool]:
     if form is None:
         raise NotAuthoredError(f"no reader for {file_type(name)}")
     document = Document(name, job.parts[0].text.encode(errors="replace"), form)
-    units = changes.changed_units(job, document, form) if changes.applies(job) else read_units(document, form)
-    if changes.applies(job) and not units:
-        raise NotAuthoredError(f"nothing new since {job.since}")
-    own = [unit for unit in units if unit.path is None]
-    paper = _paper_of(job, engine, document, form)
-    if paper and job.judge_paper:
-        return engine.judge(paper.path, own, name, read_units(paper, form)), True
-    return engine.judge(name, own), paper is not None
+    if form in LANGUAGES:
+        functions = changes.changed_code(job, document, form) if changes.applies(job) else read_units(document, form)
+        return engine.judge(name, functions), False
+
+    # A part is read through the file that includes it, whose macros decide what its words are.
+    whole = _whole(job, engine, document, form)
+    paragraphs = engine._read(whole, form)
+    own = [replace(unit, path=None) if unit.path else unit for unit in paragraphs if (unit.path or whole.path) == name]
+    if changes.applies(job):
+        own = changes.changed_paragraphs(job, document, own)
+    if not engine.is_paper(whole, form):
+        return engine.judge(name, own), False
+    return engine.judge(whole.path, own, name, paragraphs if job.judge_paper else None), True
 
 
-def _paper_of(job: Job, engine: Engine, document: Document, form: str) -> Document | None:
-    """The paper's main file. What it includes is read from disk, but for the buffer itself."""
+def _whole(job: Job, engine: Engine, document: Document, form: str) -> Document:
+    """The buffer, or the paper's main file that includes it. Every other file is read from disk."""
     _, path, root = job.place
-    is_paper = engine.is_paper(document, form)
     if not (path and root and form in INCLUDING):
-        return document if is_paper else None
-    main = document.path if is_paper else including_file(path, root, job.epoch)
-    return Document.in_project(main, project_reader(root, {document.path: document.data})) if main else None
+        return document
+    main = None if engine.is_paper(document, form) else including_file(path, root, job.epoch)
+    return Document.in_project(main or document.path, project_reader(root, {document.path: document.data}))
 
 
 def _cell_units(job: Job, cell: Part) -> list[Unit]:
     form = form_of(job, cell)
     try:
-        units = read_units(Document(cell.uri, cell.text.encode(errors="replace")), form) if form else []
+        units = read_cell(Document(cell.uri, cell.text.encode(errors="replace")).text(), form) if form else []
     except ReadError:  # a half-typed cell leaves the others scored
         return []
     return [replace(unit, path=cell.uri) for unit in units]

@@ -8,6 +8,8 @@ from inktrace.errors import InktraceError, ReadError
 from inktrace.git.authorship import written_lines
 from inktrace.git.edits import Edit, earlier_text, size_limit, written_units
 from inktrace.git.repository import Repository, find_root, parse_raw
+from inktrace.git.written import written_paragraphs
+from inktrace.readers.documents import NotAuthoredError
 from inktrace.readers.formats import format_of
 from inktrace.units import Document, Unit
 from inktrace_lsp.jobs import Job
@@ -17,19 +19,31 @@ _MOVED_CHARACTERS = 300_000
 _MOVED_FILES = 200
 
 
-def changed_units(job: Job, document: Document, form: str) -> list[Unit]:
-    return written_units(document, form, _written(job, document.path, document.text()))
+def changed_code(job: Job, document: Document, form: str) -> list[Unit]:
+    return _some(job, written_units(document, form, _written(job, document.path, document.text())))
+
+
+def changed_paragraphs(job: Job, document: Document, paragraphs: Sequence[Unit]) -> list[Unit]:
+    text = document.text()
+    return _some(job, written_paragraphs(text, paragraphs, _written(job, document.path, text)))
 
 
 def changed_cells(job: Job, name: str, units: Sequence[Unit]) -> list[Unit]:
     text = "\n".join(unit.text for unit in units)
-    return Edit(Document(name, b""), "notebook", text, frozenset(_written(job, name, text)), tuple(units)).units()
+    edit = Edit(Document(name, b""), "notebook", text, frozenset(_written(job, name, text)), tuple(units))
+    return _some(job, edit.units())
 
 
 def applies(job: Job) -> bool:
     """A buffer that is in no repository is all new."""
     _, path, root = job.place
     return bool(job.since and path and root and find_root(root))
+
+
+def _some(job: Job, units: list[Unit]) -> list[Unit]:
+    if not units:
+        raise NotAuthoredError(f"nothing new since {job.since}")
+    return units
 
 
 def _written(job: Job, name: str, text: str) -> set[int]:

@@ -36,6 +36,8 @@ def form_of(job: Job, part: Part) -> str | None:
     """A saved file is read as `inktrace scan` reads it. The editor's word counts only where the name says nothing."""
     named = None if job.is_notebook else format_of(job.place.name)
     told = _FORMS.get(part.language_id)
+    if named and named not in _FORMS:  # a notebook, PDF or Word file, which a plugin shows as other text
+        named = None
     # Editors call any file that they do not know plain text: logs, data, lists of requirements.
     return named or (None if told == "text" and (job.place.path or job.is_notebook) else told)
 
