@@ -5,6 +5,7 @@ read by anyone who does not already have it.
 """
 
 import hashlib
+import io
 import os
 import re
 import time
@@ -14,6 +15,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+
+import msgspec
 
 from inktrace.engine import Engine
 from inktrace.folders import cache_folder
@@ -32,12 +35,7 @@ _NO_PART_IN_RESULTS = ("cli", "reports", "training")
 
 
 def digest(*parts: bytes | str) -> bytes:
-    state = hashlib.sha256()
-    for part in parts:
-        data = part if isinstance(part, bytes) else part.encode(errors="backslashreplace")
-        state.update(len(data).to_bytes(8))
-        state.update(data)
-    return state.digest()
+    return hashlib.sha256(msgspec.msgpack.encode([p if isinstance(p, bytes) else ascii(p) for p in parts])).digest()
 
 
 @cache
@@ -67,20 +65,25 @@ class Keys:
         self._engine = engine
         self._run = digest(program_digest(), _libraries(), engine.settings.calibration or b"", variant)
         self._plain = replace(engine.settings, root=Path(), calibration=None, trust=(), exclude=(), papers=())
+        self._of_kind: dict[tuple[str, str, bool, bool], bytes] = {}
+        self._described = repr(self._plain)
 
     def of(self, document: Document, form: str | None) -> bytes:
         """The name plays no part, so a file that is moved, copied or scanned from another folder is known."""
         settings, path = self._engine.settings, document.project_path or document.path
         own = self._plain.for_path(path)
-        meaning = repr((own, form or document.path, settings.excludes(path), settings.names_paper(path)))
-        # Asking for a published model's name may download it, so only those that could score this file are asked.
-        possible = DETECTORS if form == "notebook" else ["code"] if form in LANGUAGES else _PROSE_DETECTORS
-        return digest(self._run, meaning, *self._models(filter(own.runs, possible)), document.data)
+        described = self._described if own is self._plain else repr(own)
+        kind = (described, f"{form} {path.rpartition('.')[2]}", settings.excludes(path), settings.names_paper(path))
+        if kind not in self._of_kind:
+            # Asking for a published model's name may download it, so only those that could score this file are asked.
+            possible = DETECTORS if form == "notebook" else ["code"] if form in LANGUAGES else _PROSE_DETECTORS
+            self._of_kind[kind] = digest(self._run, repr(kind), *self._models(filter(own.runs, possible)))
+        return hashlib.sha256(self._of_kind[kind] + document.data).digest()
 
     def of_settings(self, *more: bytes) -> bytes:
         """For work that may touch any path with any detector."""
         settings = self._engine.settings
-        meaning = repr((self._plain, settings.exclude, settings.papers))
+        meaning = repr((self._described, settings.exclude, settings.papers))
         return digest(self._run, meaning, *self._models(filter(settings.runs, DETECTORS)), *more)
 
     def _models(self, detectors: Iterable[str]) -> list[str]:
@@ -98,7 +101,7 @@ class Cache:
     def get(self, key: bytes) -> bytes | None:
         path = self._path(key)
         try:
-            with path.open("rb", buffering=0) as file:
+            with io.FileIO(path) as file:
                 stored, used = file.read(), os.fstat(file.fileno()).st_mtime
             value = zlib.decompress(_masked(stored[_NONCE_BYTES:], key + stored[:_NONCE_BYTES]))
         except (OSError, zlib.error):
@@ -109,7 +112,7 @@ class Cache:
         return value
 
     def put(self, key: bytes, value: bytes) -> None:
-        path, nonce = self._path(key), os.urandom(_NONCE_BYTES)
+        path, nonce = Path(self._path(key)), os.urandom(_NONCE_BYTES)
         partial = path.with_suffix(f".{nonce.hex()}")
         with suppress(OSError):
             if not path.parent.exists():
@@ -128,9 +131,10 @@ class Cache:
                 if path.stat().st_mtime < self._stale - KEPT_DAYS * _DAY:
                     path.unlink()
 
-    def _path(self, key: bytes) -> Path:
+    def _path(self, key: bytes) -> str:
+        """A string, because joining with pathlib costs more than reading the entry."""
         name = hashlib.sha256(key).hexdigest()
-        return self.folder / f"{name[:2]}/{name[2:40]}"
+        return f"{self.folder}/{name[:2]}/{name[2:40]}"
 
 
 def _masked(data: bytes, secret: bytes) -> bytes:

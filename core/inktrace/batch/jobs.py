@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from inktrace.batch.pools import ClusterPool, LocalPool, Pool, Work
+from inktrace.batch.pools import LOST, ClusterPool, LocalPool, Pool, Work
 from inktrace.engine import Engine
 from inktrace.errors import InktraceError
 from inktrace.models.loading import is_builtin
@@ -132,4 +132,4 @@ def _result(future: Future[list[bytes]]) -> list[bytes]:
     try:
         return future.result()
     except CancelledError:
-        raise InktraceError("lost the Dask scheduler; run the same command again to go on from here") from None
+        raise InktraceError(LOST) from None

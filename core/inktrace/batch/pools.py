@@ -1,5 +1,6 @@
 """Where work runs besides this process: on this machine's other cores, or on a Dask cluster."""
 
+import importlib
 import logging
 import signal
 import threading
@@ -14,6 +15,7 @@ from inktrace.settings import Settings
 
 Work = Callable[[Engine, Any], bytes]
 
+LOST = "lost the Dask scheduler; run the same command again to go on from here"
 _CONNECT_SECONDS = 10
 _FIRST_WORKER_SECONDS = 120
 _IDLE_SECONDS = 20
@@ -77,10 +79,11 @@ class ClusterPool:
 
     def __init__(self, settings: Settings, address: str) -> None:
         try:
-            import distributed
+            distributed = importlib.import_module("distributed")
         except ImportError:
             raise InktraceError("--scheduler needs Dask: install inktrace with the `cluster` extra") from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "distributed.client"):  # a failure gets one line from inktrace, not tracebacks
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self.crash: type[Exception] = distributed.KilledWorker
         self._settings = settings
         try:
@@ -95,9 +98,12 @@ class ClusterPool:
         self._executor: Executor = self._client.get_executor(pure=False)
 
     def size(self) -> int:
+        """Workers may join and leave during a run."""
         return max(1, int(self._client.scheduler_info().get("n_workers", 1)))
 
     def submit(self, work: Work, items: Sequence[Any]) -> Future[list[bytes]]:
+        if self._client.status != "running":
+            raise InktraceError(LOST)
         return self._executor.submit(_run, work, self._settings, items, program_digest())
 
     def close(self) -> None:

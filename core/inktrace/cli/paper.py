@@ -9,7 +9,7 @@ from inktrace.cli.reporting import FORMATS, exit_status, scan_listing
 from inktrace.cli.running import add_running_arguments
 from inktrace.engine import Engine
 from inktrace.errors import InktraceError
-from inktrace.files import find_files
+from inktrace.files import find_papers
 from inktrace.settings import load_settings
 
 
@@ -27,8 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
     settings = load_settings().with_flags(
         paper_target_fpr=arguments.target_fpr, only="econ", gate=not arguments.no_gate
     )
-    listing = find_files(arguments.paths, settings)
-    listing.targets = [t for t in listing.targets if t.named or t.path.lower().endswith((".pdf", ".tex"))]
+    listing = find_papers(arguments.paths, settings)
     if not listing.targets:
         raise InktraceError(f"no papers in {', '.join(arguments.paths)}")
     # The listing has left out what a folder's settings exclude; a paper that the user named is read all the same.

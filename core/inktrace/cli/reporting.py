@@ -31,7 +31,7 @@ def scan_listing(
 
     def watched(files: Iterable[FileReport]) -> Iterator[FileReport]:
         for file, target in zip(files, targets, strict=True):
-            if file.outcome is Outcome.ERROR:
+            if file.outcome is Outcome.ERROR or (papers and not file.paper):
                 failed.extend([target] * target.named)
                 if form != "text" or arguments.output:
                     print(f"inktrace: {printable(f'{file.path}: {file.reason}')}", file=sys.stderr)

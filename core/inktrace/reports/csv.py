@@ -6,6 +6,7 @@ from typing import Any, TextIO
 
 from inktrace.findings import FileReport
 from inktrace.reports.json import finding_fields, paper_fields, paper_of
+from inktrace.reports.wording import printable
 
 _UNIT_COLUMNS = (
     *("path", "file_outcome", "detector", "kind", "name", "start_line", "end_line", "page", "cell", "included_path"),
@@ -15,7 +16,7 @@ _PAPER_COLUMNS = (
     *("path", "outcome", "flagged", "lr_k2", "lr_threshold", "nn_k2", "nn_threshold", "windows", "flagged_windows"),
     *("words_scored", "words_found", "false_positive_rate", "model", "reason", "ai_statement", "notes"),
 )
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def write_units(files: Iterable[FileReport], out: TextIO) -> None:
@@ -46,5 +47,5 @@ def _cell(value: Any) -> Any:
     if isinstance(value, list):
         value = "; ".join(value)
     if isinstance(value, str):
-        return (f"'{value}" if value.startswith(_FORMULA_STARTS) else value).replace("\r", "\\r")
+        return "'" * value.lstrip(" ").startswith(_FORMULA_STARTS) + printable(value)
     return str(value).lower() if isinstance(value, bool) else value

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any, TextIO
 
+from inktrace.changes import ChangeReport
 from inktrace.findings import FileReport, Finding, PaperReport, Report, Verdict
 from inktrace.reports.results import Results
 
@@ -41,7 +43,20 @@ def paper_of(file: FileReport) -> PaperReport:
 
 
 def summary_fields(report: Report) -> dict[str, Any]:
-    return {"schema": SCHEMA, **_verdict_fields(report), "not_read": dict(report.not_read), "notes": list(report.notes)}
+    fields = {
+        "schema": SCHEMA,
+        **_verdict_fields(report),
+        "not_read": dict(report.not_read),
+        "notes": list(report.notes),
+    }
+    if isinstance(report, ChangeReport):
+        fields |= {
+            "disclosure": report.disclosure and asdict(report.disclosure),
+            "description": report.description and finding_fields(report.description),
+            "touched_windows": {path: [window.name for window in windows] for path, windows in report.touched.items()},
+            "new_markers": list(report.new_markers),
+        }
+    return fields
 
 
 def file_fields(file: FileReport) -> dict[str, Any]:

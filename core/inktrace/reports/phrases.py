@@ -1,11 +1,19 @@
 """Short labels that the terminal and the HTML page share."""
 
-from inktrace.findings import Finding, PaperReport, Verdict
+from inktrace.findings import Finding, Outcome, PaperReport, Verdict
 from inktrace.reports.wording import count
 
 
 def label(verdict: Verdict) -> str:
     return verdict.outcome.replace("_", " ")
+
+
+def change_label(outcome: Outcome, judged: bool) -> str:
+    return label(Verdict(outcome)) if judged or outcome is Outcome.ERROR else "not judged"
+
+
+def expected(flags: float) -> str:
+    return f"{flags:,.0f}" if flags >= 10 else f"{flags:.2g}"
 
 
 def place(finding: Finding, file_name: str) -> str:

@@ -5,10 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from inktrace.changes import ChangeReport, is_message
 from inktrace.detectors.rates import strength
 from inktrace.detectors.verdict import Tally
 from inktrace.findings import NOT_MEASURED, FileReport, Finding, Outcome, Report
+from inktrace.reports.phrases import expected
 from inktrace.reports.wording import count, noun, percent
+
+_TYPES = 12
 
 Rank = tuple[bool, bool, int, float]
 
@@ -29,11 +33,10 @@ class Chance:
             self.expected += rate
             self.rates.add(rate)
 
-    def sentence(self, thing: str) -> str:
-        expected = f"{self.expected:,.0f}" if self.expected >= 10 else f"{self.expected:.2g}"
+    def sentence(self, thing: str, among: int = 0) -> str:
         rates = " or ".join(map(percent, sorted(self.rates)))
-        flags = f"{self.flagged:,} of {count(self.judged, thing)} flagged"
-        return f"{flags}; {expected} expected by chance (false-positive rate {rates} a {thing})."
+        flags = f"{self.flagged:,} of {count(self.judged, 'judged ' * (self.judged < among) + thing)} flagged"
+        return f"{flags}; {expected(self.expected)} expected by chance (false-positive rate {rates} a {thing})."
 
 
 @dataclass
@@ -48,8 +51,9 @@ class Census:
     models: set[str] = field(default_factory=set)
 
     def add(self, file: FileReport) -> None:
-        self.outcomes[file.outcome] += 1
-        self.files.add(file.flagged, file.rate)
+        if not is_message(file):
+            self.outcomes[file.outcome] += 1
+            self.files.add(file.flagged, file.rate)
         if file.outcome is Outcome.SKIPPED and not file.units:
             self.not_scored["file", file.reason] += 1
         for finding in file.units:
@@ -58,8 +62,8 @@ class Census:
                 self.not_scored[kind, score.reason] += 1
                 continue
             self.scored[kind] += 1
-            self.unmeasured += score.rate is None and kind != "window"
             if kind != "window":  # a window's rate is its paper's
+                self.unmeasured += score.rate is None
                 self.parts.add(score.flagged, score.rate)
             if score.model:
                 self.models.add(score.model)
@@ -88,7 +92,7 @@ class Results:
         """The verdict and what was not read. It need not hold the files."""
         return self._summarise(self._tally)
 
-    def summary(self, papers: bool = False) -> list[str]:
+    def summary(self, papers: bool = False, brief: bool = False) -> list[str]:
         """What was scored, by what, and what was left out."""
         census, report = self.census, self.report
         scored = ", ".join(count(number, kind) for kind, number in census.scored.most_common()) or "nothing"
@@ -96,7 +100,7 @@ class Results:
         if not papers and census.parts.judged:
             lines.append(census.parts.sentence("part"))
         if census.files.judged > 1 or (papers and census.files.judged):
-            lines.append(census.files.sentence("paper" if papers else "file"))
+            lines.append(census.files.sentence("paper" if papers else "file", census.outcomes.total()))
         if census.unmeasured:
             lines.append(f"{NOT_MEASURED.capitalize()} for {count(census.unmeasured, 'part')}.")
         if left := [f"{count(number, kind)} ({why})" for (kind, why), number in census.not_scored.most_common()]:
@@ -104,10 +108,23 @@ class Results:
         if errors := census.outcomes[Outcome.ERROR]:
             lines.append(f"Could not read {count(errors, 'file')}.")
         if passed := [f"{kind} {number:,}" for kind, number in report.not_read.items()]:
+            if brief and len(passed) > _TYPES + 1:
+                rest = list(report.not_read.values())[_TYPES:]
+                passed[_TYPES:] = [f"{sum(rest):,} of {len(rest):,} other types (--all lists them)"]
             lines.append(f"Files not read: {', '.join(passed)}.")
         if census.models:
             lines.append(f"Models: {', '.join(sorted(census.models))}.")
+        if isinstance(report, ChangeReport):
+            lines += _declared(report)
         return [*lines, *report.notes]
+
+
+def _declared(report: ChangeReport) -> Iterator[str]:
+    if said := report.disclosure:
+        source, quote = f", by {said.source}" * bool(said.source), f": “{said.quote}”" * bool(said.quote)
+        yield f"Disclosure: {said.label}{source}{quote or '.'}"
+    if report.new_markers:
+        yield f"New `inktrace: ignore` markers: {', '.join(report.new_markers)}."
 
 
 def judged_parts(file: FileReport) -> list[Finding]:

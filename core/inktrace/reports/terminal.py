@@ -18,10 +18,12 @@ from inktrace.reports.wording import count, printable, rate_phrase, verdict_sent
 FLAG = "bold yellow"
 _STYLES = {Outcome.FLAGGED: FLAG, Outcome.NOT_FLAGGED: "green", Outcome.ERROR: "red"}
 _PARTS_A_FILE = 5
-_HINTED_FILES = 10
+_FLAGGED_FILES = 10
+"""Shown with their parts; each of the rest gets one line."""
+_HINTED_FILES = 5
 _WIDTH_OF_A_PIPE = 200
 
-_Entry = tuple[Rank, int, list[Text]]
+_Entry = tuple[Rank, int, FileReport]
 
 
 def console_for(out: TextIO) -> Console:
@@ -30,8 +32,10 @@ def console_for(out: TextIO) -> Console:
 
 def say(console: Console, lines: Iterable[Text | str], style: str = "") -> None:
     texts = [line if isinstance(line, Text) else Text(printable(line), style) for line in lines]
-    if texts:
+    if texts and console.is_terminal:
         console.print(Text("\n").join(texts), soft_wrap=True)
+    else:  # many times faster than asking rich for no colour
+        console.file.writelines(f"{text.plain}\n" for text in texts)
 
 
 def write_report(results: Results, out: TextIO, every_unit: bool = False) -> None:
@@ -42,53 +46,67 @@ def write_report(results: Results, out: TextIO, every_unit: bool = False) -> Non
             say(console, [*_file_lines(file, file.units, console.width), ""])
     else:
         _write_strongest(results, console)
-    say(console, results.summary(), "dim")
+    say(console, results.summary(brief=not every_unit), "dim")
     say(console, [_verdict_line(results.report)])
 
 
 def _write_strongest(results: Results, console: Console) -> None:
     flagged: list[_Entry] = []
     hinted: list[_Entry] = []
+    more_flagged: list[tuple[Rank, int, Text]] = []
     papers: list[Text] = []
     errors: list[Text] = []
-    first, more_hints = None, 0
+    first, position, more_hints = None, 0, 0
     for position, file in enumerate(results):
         first = first or file
         if file.outcome is Outcome.ERROR or (file.paper and not file.flagged):
             (papers if file.paper else errors).extend(_flag_lines(file, _PARTS_A_FILE, console.width))
-        elif file.flagged or any(finding.flagged for finding in file.units):
-            entry = (file_rank(file), -position, _flag_lines(file, _PARTS_A_FILE, console.width))
-            heapq.heappush(flagged if file.flagged else hinted, entry)
+        elif file.flagged:
+            heapq.heappush(flagged, (file_rank(file), -position, file))
+            if len(flagged) > _FLAGGED_FILES:
+                rank, order, weakest = heapq.heappop(flagged)
+                more_flagged.append((rank, order, _heading(weakest)))
+        elif any(finding.flagged for finding in file.units):
+            heapq.heappush(hinted, (file_rank(file), -position, file))
             if len(hinted) > _HINTED_FILES:
                 heapq.heappop(hinted)
                 more_hints += 1
 
-    if first and results.census.outcomes.total() == 1:
-        say(console, [*_flag_lines(first, None, console.width), ""])
-        return
-    for *_, lines in sorted(flagged, reverse=True):
+    def detailed(entries: list[_Entry]) -> list[list[Text]]:
+        return [_flag_lines(file, _PARTS_A_FILE, console.width) for *_, file in sorted(entries, reverse=True)]
+
+    sections = [
+        *detailed(flagged),
+        [heading for *_, heading in sorted(more_flagged, reverse=True)],
+        papers,
+        [Text("Hints, in files that are not flagged:", "italic")] * bool(hinted),
+        *detailed(hinted),
+        [Text(f"… and hints in {count(more_hints, 'more file')}.", "dim")] * bool(more_hints),
+        [Text("Scan one file, or use --all or --format html, to see every part.", "dim")]
+        * bool(more_hints or more_flagged),
+        errors,
+    ]
+    if first and position == 0:
+        sections = [_flag_lines(first, None, console.width)]
+    for lines in filter(None, sections):
         say(console, [*lines, ""])
-    say(console, [*papers, ""] if papers else [])
-    say(console, ["Hints, in files that are not flagged:", ""] if hinted else [], "italic")
-    for *_, lines in sorted(hinted, reverse=True):
-        say(console, [*lines, ""])
-    if more_hints:
-        say(
-            console, [f"… and hints in {count(more_hints, 'more file')}; --all or --format html shows them.", ""], "dim"
-        )
-    say(console, [*errors, ""] if errors else [])
 
 
 def _flag_lines(file: FileReport, most: int | None, width: int) -> list[Text]:
     flags = [finding for finding in file.units if finding.flagged]
-    strongest = {id(finding) for finding in sorted(flags, key=part_rank, reverse=True)[:most]}
+    strongest = {
+        id(finding)
+        for finding in sorted(flags, key=lambda flag: (flag.unit.kind == "window", part_rank(flag)), reverse=True)[
+            :most
+        ]
+    }
     lines = _file_lines(file, [finding for finding in flags if id(finding) in strongest], width)
     return (
         [*lines, Text(f"  … and {len(flags) - len(strongest):,} more", "dim")] if len(flags) > len(strongest) else lines
     )
 
 
-def _file_lines(file: FileReport, shown: Sequence[Finding], width: int) -> list[Text]:
+def _heading(file: FileReport) -> Text:
     head = Text.assemble((printable(file.path), "bold"), ": ", (label(file), _STYLES.get(file.outcome, "")))
     if file.reason:
         head.append(f": {printable(file.reason)}")
@@ -96,7 +114,11 @@ def _file_lines(file: FileReport, shown: Sequence[Finding], width: int) -> list[
         head.append(f", {flagged_share(file)} read as AI-written")
     if file.rate:
         head.append(f" ({rate_phrase(file.rate)})", "dim")
-    lines = [head]
+    return head
+
+
+def _file_lines(file: FileReport, shown: Sequence[Finding], width: int) -> list[Text]:
+    lines = [_heading(file)]
     if file.paper:
         lines += [Text(f"  {printable(line)}", "dim") for line in (k2_sentence(file.paper), *_paper_notes(file.paper))]
     mixed = not all(finding.flagged for finding in shown)
