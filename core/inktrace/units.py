@@ -72,6 +72,14 @@ class Document:
 
         return Document(shown or path, read(path), project_path=path, load=load)
 
+    def project_path_of(self, unit: Unit) -> str:
+        """Where in the project one of this document's units stands: in this file, or in one that it includes."""
+        own = self.project_path or self.path
+        if unit.path is None:
+            return own
+        relative = posixpath.relpath(unit.path, posixpath.dirname(self.path) or ".")
+        return posixpath.normpath(posixpath.join(posixpath.dirname(own), relative))
+
     def text(self) -> str:
         """The content, with `\\n` line ends."""
         if self.data.startswith((b"\xff\xfe", b"\xfe\xff")):

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from inktrace.errors import ReadError
 from inktrace.languages import LANGUAGES
@@ -34,10 +35,12 @@ INCLUDING = frozenset({"latex", "quarto"})
 """Formats whose reader calls `Document.load`."""
 
 
+@lru_cache(maxsize=1 << 16)
 def format_of(path: str) -> str | None:
     """A language or prose format, or None where inktrace has no reader."""
     lower = path.lower()
-    return None if _NOT_READ.search(lower) else _FORMATS.get(posixpath.splitext(lower)[1])
+    form = _FORMATS.get(lower[lower.rfind(".") :])
+    return None if form and _NOT_READ.search(lower) else form
 
 
 def wrong_content(data: bytes, expected: str) -> ReadError:

@@ -29,9 +29,12 @@ _ALIAS = re.compile(r"\\(begin|end)\{([\w*]+)\}")
 _FILE_NAME = re.compile(r"[ \t]*([\w./-]+)")
 _TITLE_NOTE = re.compile(r"%[^\n]*|\\(thanks|footnote)\b|\\.")
 _NO_PROSE = re.compile(r"\\(?:begin\{(?:figure|table)|includegraphics|todo|marginpar|caption|sout)")
+_UNPRINTED_ARGUMENT = re.compile(r"\\(?:(?:text)?color|label|index|href)\{#\d\}")
+_VALUE = re.compile(r"\s*[-−$\d][^\s]{0,30}\s*(?:\\(?:unskip|endinput)|%)?\s*")
+"""A file that holds one number, which a script wrote for a sentence to include."""
 _MACRO_DEPTH = 4
 _INLINE_CHARACTERS = 200
-"""The most that a macro, or a file included inside a sentence, adds to that sentence."""
+"""The most that a macro adds to a sentence."""
 
 
 @dataclass
@@ -207,7 +210,8 @@ class _Pass:
         body, position = self.source.argument(found.end())
         optional = bool(found[3])
         count = int(found[2]) - optional if found[2] else len(found[4]) // 2
-        printed = [] if _NO_PROSE.search(body) else [n for n in range(count) if f"#{n + 1 + optional}" in body]
+        shown = "" if _NO_PROSE.search(body) else _UNPRINTED_ARGUMENT.sub("", body)
+        printed = [number for number in range(count) if f"#{number + 1 + optional}" in shown]
         self.paper.macros[found[1]] = _Macro(body.strip(), min(printed, default=count) if count else None)
         if (alias := _ALIAS.fullmatch(body.strip())) and alias[1] == "end":
             self.paper.end_aliases[alias[2]] = found[1]
@@ -244,7 +248,7 @@ class _Pass:
                 self.paper.units.append(
                     missing(opened, source.text[self.token : position], source.place(self.token)[0])
                 )
-        elif self.parts and len(opened[1]) < _INLINE_CHARACTERS and "\\" not in opened[1]:
+        elif self.parts and _VALUE.fullmatch(opened[1]):
             self.write(self.words_of(opened[1]), position)
         else:
             self.flush()

@@ -32,6 +32,8 @@ _NOT_WORDS = re.compile(
     r"\$\$[^$]*\$\$|\[\^[^\]\[\s]+\]:?|\{[#.:][\w .-][^{}\n]*\}|\{\{[<%][^{}\n]*[>%]\}\}|" + _ALERT.pattern
 )
 _LINK_LABEL = re.compile(r"\[([^\[\]]*)\]\[([^\[\]]*)\]")
+_CODE_SPAN = re.compile(r"`++[^`]*+`+")
+_KEPT_BREAK = "\ue000"
 _MARKUP = re.compile(r"[\\`*_~\[<&]")
 _CONTAINER_TAG = re.compile(r"<(/?)(?:blockquote|table)[\s>]", re.IGNORECASE)
 
@@ -99,10 +101,12 @@ def _words(inline: str) -> str:
     labels = {
         normalizeReference(label or text): {"href": "", "title": ""} for text, label in _LINK_LABEL.findall(inline)
     }
+    # The parser joins the lines of a code span, and later words would lose their place.
+    inline = _CODE_SPAN.sub(lambda found: found[0].replace("\n", _KEPT_BREAK), inline)
     parts = []
     for token in _INLINE.parseInline(inline, {"references": labels})[0].children or ():
         if token.type in ("text", "code_inline"):
-            parts.append(token.content.replace("\n", " "))
+            parts.append(token.content.replace("\n", " ").replace(_KEPT_BREAK, "\n"))
         elif token.type in ("softbreak", "hardbreak"):
             parts.append("\n")
         elif token.type == "html_inline":

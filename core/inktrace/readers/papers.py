@@ -41,6 +41,7 @@ class Paper:
 
 def is_root(data: bytes, form: str) -> bool:
     """Whether a file is a paper by itself, as far as shows without parsing it."""
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if form in INCLUDING else data
     if form == "latex":
         if found := b"\\document" in data and _CLASS.search(data):
             return not _OTHER_CLASS.search(found[1].strip())

@@ -17,11 +17,13 @@ _LOG_LINE = re.compile(
 _FIELDS = re.compile(r"\S(?:\t|,(?=[^\s\d])|;(?=\S)| ?\| ?| {4,}(?=\S))|\":")
 _PLAIN_WORD = re.compile(r"(?<!\S)\W{0,3}[^\W\d_]+(?:[-'’][^\W\d_]+)*\W{0,3}(?!\S)")
 _LICENCE_TITLE = re.compile(
-    r"\W*(?:the )?(?:gnu (?:\w+ )?(?:general public|free documentation)|apache|mozilla public|eclipse public|mit|isc"
+    r"\W*creative commons legal code|\W*(?:the )?(?:gnu (?:\w+ )?(?:general public|free documentation)|apache|mozilla public|eclipse public|mit|isc"
     r"|bsd \d-clause|boost software|sil open font|creative commons .*|attribution.* 4\.0 international) licen[cs]e"
     r"(?:\W*(?:version|v)?[ .]*\d.*| \(\w+\))?\s*$",
     re.IGNORECASE | re.MULTILINE,
 )
+_SENTENCE_OR_ITEM = re.compile(r"[^\W\d_]{2}\W{0,2}[.?!]\W?(?:\s|$)|^\s?[-*•] |[。؟।]", re.MULTILINE)
+_UNPUNCTUATED_LINES = 8
 _SAMPLE = 100_000
 
 
@@ -39,8 +41,12 @@ def read_text(text: str) -> list[Unit]:
 
 @lru_cache(maxsize=4096)
 def _is_data(text: str, share: float) -> bool:
-    """Whether this share of the lines are entries of a log, rows of a table, or anything but words."""
+    """Whether this share of the lines are entries of a log, rows of a table, or anything but sentences."""
     lines = [line for line in text.split("\n") if line.strip()]
+    if len(lines) >= _UNPUNCTUATED_LINES and 100 * len(_SENTENCE_OR_ITEM.findall(text)) < (1 - share) * len(
+        text.split()
+    ):
+        return True
     rows = sum(
         bool(_LOG_LINE.match(line) or _FIELDS.search(line)) or 2 * len(_PLAIN_WORD.findall(line)) < len(line.split())
         for line in lines

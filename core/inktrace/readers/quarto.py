@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from dataclasses import replace
 from operator import itemgetter
 
 from inktrace.readers.includes import Includes, missing
@@ -24,6 +23,8 @@ _INLINE = re.compile(
     r"|(?<![\\$])\$(?P<maths>[^\s$](?:[^$\n]{0,300}[^\s$\\])?)\$(?![\d$])"
     r"|(?P<reference>\\@?(?:eq|auto)?ref[({][\w:.-]+[)}]|@(?:fig|tbl|sec|eq|thm)-[\w-]+)"
     r"|(?P<cited>\[[^\[\]@\n]{0,80}@\w[^\[\]\n]{0,300}\](?!\())|(?<![\w.])(?P<author>@\w[\w:.-]*\w)"
+    r"|\\(?P<command>cite[a-z]*)(?:\[[^\[\]\n]*\]){0,2}\{(?P<keys>[^{}\n]*)\}"
+    r"|\\(?:text(?:it|bf|tt|sc)|emph|underline|footnote)\{(?P<styled>[^{}]*)\}"
     r"|\\(?:newpage|clearpage|noindent|label\{[^{}\n]*\})|\^(?=\[)"
 )
 
@@ -77,6 +78,10 @@ def _printed(found: re.Match[str]) -> str:
     kind = found.lastgroup
     if kind in ("cited", "author"):
         return cited("citep" if kind == "cited" else "citet", ",".join(_KEYS.findall(found[0])))
+    if kind == "keys":
+        return cited(found["command"], found[kind])
+    if kind == "styled":
+        return found[kind]
     if kind == "maths":
         return printed_maths(found[kind]).replace("*", "∗").replace("<", "&lt;")
     if kind in ("code", "reference"):
@@ -85,6 +90,6 @@ def _printed(found: re.Match[str]) -> str:
 
 
 def _in_source(unit: Unit, lines: list[str]) -> Unit:
-    """Citations and maths changed the lines' lengths."""
-    placed = paragraph(unit.text, lines, unit.start_line, unit.end_line)
-    return replace(unit, start_column=placed.start_column, end_column=placed.end_column)
+    """Citations and maths changed the lines' lengths. Pandoc prints dashes as TeX does."""
+    words = unit.text.replace("---", "—").replace("--", "–")
+    return paragraph(words, lines, unit.start_line, unit.end_line, unit.section)

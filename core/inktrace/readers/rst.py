@@ -86,8 +86,10 @@ def _walk(parent: nodes.Element, lines: list[str]) -> Iterator[Block]:
 
 
 def _words(node: nodes.Element) -> str:
-    return "".join(
-        _SPHINX_ROLE.sub("", child.astext()) if isinstance(child, nodes.problematic) else child.astext()
-        for child in node.children
-        if not isinstance(child, nodes.footnote_reference)
-    )
+    parts = []
+    for child in node.children:
+        if not isinstance(child, nodes.footnote_reference | nodes.target):
+            words = _SPHINX_ROLE.sub("", child.astext()) if isinstance(child, nodes.problematic) else child.astext()
+            # A link's address may have had a line of its own.
+            parts.append(words + "\n" * (getattr(child, "rawsource", "").count("\n") - words.count("\n")))
+    return "".join(parts)
