@@ -12,9 +12,9 @@ from inktrace.git.descriptions import Description
 from inktrace.git.disclosure import Disclosure, read_disclosure
 from inktrace.git.earlier import without_earlier_text
 from inktrace.git.edits import NOT_WRITTEN, Edit, Edits, read_edits, unread
+from inktrace.git.papers import ChangedPaper, judge_papers, may_be_in_paper
 from inktrace.git.repository import Blobs, Commit
 from inktrace.languages import LANGUAGES
-from inktrace.readers.formats import PAPER_FORMATS
 from inktrace.readers.markers import marker_lines
 from inktrace.reports.wording import count
 from inktrace.settings import Settings
@@ -54,7 +54,7 @@ def is_message(file: FileReport) -> bool:
 def needs_engine(change: Change, edits: Edits, settings: Settings) -> bool:
     """Whether anything in the change could be long enough to score."""
     return any(len(_WORD.findall(commit.message)) >= hc3.LEAST_WORDS for commit in change.commits) or any(
-        _long_enough(edit) or (edit.written and (edit.form in PAPER_FORMATS or settings.names_paper(path)))
+        _long_enough(edit) or may_be_in_paper(path, edit) or settings.names_paper(path)
         for path, edit in edits.files.items()
     )
 
@@ -62,14 +62,16 @@ def needs_engine(change: Change, edits: Edits, settings: Settings) -> bool:
 def judge_edits(
     engine: "Engine", change: Change, edits: Edits, blobs: Blobs, description: Description | None = None
 ) -> ChangeReport:
-    reports, evidence, touched = _judge_files(engine, change, edits.files, blobs)
-    flagged = {
-        path: found
-        for path, report in reports.items()
-        if path in edits.files and (found := [finding for finding in report.units if finding.flagged])
-    }
+    reports, papers = _judge_files(engine, change, edits.files, blobs)
+    flagged: dict[str, list[Finding]] = {}
+    for file in reports.values():
+        for finding in file.units:
+            if finding.flagged and (path := finding.unit.path or file.path) in edits.files:
+                flagged.setdefault(path, []).append(finding)
     if narrowed := without_earlier_text(change, edits.files, flagged, blobs):
-        reports, evidence, touched = _judge_files(engine, change, edits.files | narrowed, blobs)
+        reports, papers = _judge_files(engine, change, edits.files | narrowed, blobs)
+    evidence = {paper.report.path: paper.as_evidence() for paper in papers}
+    touched = {paper.report.path: paper.touched for paper in papers if paper.report.flagged}
     others = [*sorted(edits.left_out, key=lambda file: file.path), *_judge_messages(engine, change.commits)]
     report = engine.report([*(reports | evidence).values(), *others], edits.not_read)
     notes = [*report.notes, *(_paper_note(reports[path], found) for path, found in touched.items())]
@@ -92,28 +94,17 @@ def judge_edits(
 
 def _judge_files(
     engine: "Engine", change: Change, edits: Mapping[str, Edit], blobs: Blobs
-) -> tuple[dict[str, FileReport], dict[str, FileReport], dict[str, tuple[Finding, ...]]]:
-    """Each file's report; each paper's as it counts toward the verdict; the flagged windows that were touched."""
-    papers = []
-    if any(edit.form not in LANGUAGES for edit in edits.values()):
-        from inktrace.git.papers import as_evidence, judge_papers
-
-        papers = list(judge_papers(engine, change, edits, blobs))
+) -> tuple[dict[str, FileReport], list[ChangedPaper]]:
+    papers = list(judge_papers(engine, change, edits, blobs))
     in_papers = {path for paper in papers for path in paper.files}
     reports = {path: _judge_file(engine, path, edit) for path, edit in edits.items() if path not in in_papers}
     reports |= {paper.report.path: paper.report for paper in papers}
-    return (
-        dict(sorted(reports.items())),
-        {paper.report.path: as_evidence(paper) for paper in papers},
-        {paper.report.path: tuple(touch.window for touch in paper.touched) for paper in papers if paper.report.flagged},
-    )
+    return dict(sorted(reports.items())), papers
 
 
 def _judge_file(engine: "Engine", path: str, edit: Edit) -> FileReport:
     if not edit.written:
         return FileReport(Outcome.SKIPPED, NOT_WRITTEN, path=path)
-    if edit.form == "pdf":
-        return FileReport(Outcome.SKIPPED, "a figure, not a paper", path=path)
     try:
         units = edit.units() if _long_enough(edit) else []
     except Exception as error:

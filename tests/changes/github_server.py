@@ -80,6 +80,7 @@ class GitHubServer(ThreadingHTTPServer):
         self.api_url = f"{self.url}/api/v3"
         self.identity = BOT
         self.pull = description.example("pull-request") | {"number": NUMBER, "labels": [], "body": None}
+        self.pull["requested_teams"] = []  # the example lacks fields that the schema requires
         self.pull |= {"user": self.account("contributor"), "author_association": "CONTRIBUTOR", "draft": False}
         self.comments, self.events, self.requests, self.violations = [], [], [], []
         self.faults = {}

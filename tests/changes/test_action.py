@@ -9,7 +9,9 @@ from .github_server import BOT, NUMBER, TOKEN
 TEMPLATE = "## What\n\nDescribe the change.\n\n- [ ] I used AI for this change\n- [ ] No AI tools were used\n"
 
 
-def test_a_checkout_is_enough_to_create_and_update_the_comment(workflow, github, repo, propose, plain_code, flagged_pdf):
+def test_a_checkout_is_enough_to_create_and_update_the_comment(
+    workflow, github, repo, propose, plain_code, flagged_pdf
+):
     propose({"sums.py": plain_code, "paper.pdf": flagged_pdf})
     local = {"GITHUB_WORKSPACE": str(repo.root)}
     github.faults["git"] = True
@@ -149,7 +151,11 @@ def test_a_server_that_is_down_does_not_fail_advice(workflow, github, propose):
 
 @pytest.mark.parametrize(
     ("event", "inputs", "message"),
-    [({}, {}, "names no change"), (None, {"policy": "blok"}, "not one of advise"), (None, {"token": f"a\n{TOKEN}"}, "line")],
+    [
+        ({}, {}, "names no change"),
+        (None, {"policy": "blok"}, "not one of advise"),
+        (None, {"token": f"a\n{TOKEN}"}, "line"),
+    ],
 )
 def test_a_workflow_that_is_set_up_wrongly_is_told_so(workflow, event, inputs, message):
     run = workflow.entry_point(event, **inputs)

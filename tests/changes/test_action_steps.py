@@ -25,11 +25,16 @@ def test_one_comment_is_made_then_updated_after_a_force_push(
     [comment] = github.reports
     assert "flagged: two or more parts read as AI-written (false-positive rate 0.5%)" in comment
     assert f"{github.url}/{REPOSITORY}/blob/{head}/inventory.py#L" in comment
-    assert re.search(r"`paper\.pdf`.*\*\*flagged\*\*.*regression [\d.]+ against a threshold of [\d.]+, network", comment)
+    assert re.search(
+        r"`paper\.pdf`.*\*\*flagged\*\*.*regression [\d.]+ against a threshold of [\d.]+, network", comment
+    )
     assert comment.removeprefix(f"{MARKER}\n") == run.summary
     assert run.outputs["outcome"] == "flagged"
     assert run.outputs["flagged-papers"] == "1"
-    assert [name for name, env in run.steps.items() if TOKEN in env.values()] == ["Fetch the change", "Publish the report"]
+    assert [name for name, env in run.steps.items() if TOKEN in env.values()] == [
+        "Fetch the change",
+        "Publish the report",
+    ]
     assert not list(workflow.workspace.iterdir())
 
     old_event = workflow.pull_event()
@@ -72,7 +77,10 @@ def test_a_read_only_token_leaves_the_report_in_the_summary(workflow, github, pr
 def test_rate_limits_and_server_errors_are_waited_out_without_a_second_comment(workflow, github, propose, flagged_code):
     propose({"inventory.py": flagged_code})
     at_once, times = {"Retry-After": 0}, []
-    github.faults["get_pull"] = [(503, at_once, False), (403, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 1}, False)]
+    github.faults["get_pull"] = [
+        (503, at_once, False),
+        (403, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 1}, False),
+    ]
     github.faults["list_comments"] = [(429, {"Retry-After": 1}, False)]
     github.faults["create_comment"] = [(502, at_once, True)]
     github.after_request = lambda name: name == "list_comments" and times.append(time.monotonic())
@@ -93,7 +101,10 @@ def test_a_shallow_checkout_and_a_stale_base_count_only_the_contributors_text(
     repo.git("merge", "-q", "--no-edit", "main")
     head = repo.git("rev-parse", "HEAD")
     # More commits than the first fetch takes
-    stream = "".join(f"commit refs/heads/main\ncommitter T <t@example.com> {n} +0000\ndata 0\n" + "from main^0\n" * (n == 1) for n in range(1, 130))
+    stream = "".join(
+        f"commit refs/heads/main\ncommitter T <t@example.com> {n} +0000\ndata 0\n" + "from main^0\n" * (n == 1)
+        for n in range(1, 130)
+    )
     subprocess.run(["git", "fast-import", "--quiet"], input=stream.encode(), check=True)
     github.propose(stale, head)
     repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), str(workflow.workspace))
@@ -148,9 +159,10 @@ def test_actionlint_and_zizmor_accept_the_action_and_the_documented_workflows(re
     workflows = [block for block in re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL) if "\njobs:" in block]
     assert workflows
     repo.write({"action.yml": (project_clone / "action.yml").read_bytes()})
-    for number, text in enumerate(workflows):  # as a local action, its inputs and outputs are checked too
-        repo.write({f".github/workflows/{number}.yml": re.sub(r"OWNER/inktrace@\S+", "./", text)})
-    for command in ([tool("actionlint")], [tool("zizmor"), "--offline", "."]):
+    # actionlint checks the inputs and outputs of a local action only.
+    for command, uses in (([tool("actionlint")], "./"), ([tool("zizmor"), "--offline", "."], f"o/inktrace@{'a' * 40}")):
+        for number, text in enumerate(workflows):
+            repo.write({f".github/workflows/{number}.yml": text.replace("OWNER/inktrace@COMMIT", uses)})
         done = subprocess.run(command, capture_output=True, encoding="utf-8")
         assert done.returncode == 0, done.stdout + done.stderr
     action = yaml.safe_load((project_clone / "action.yml").read_text(encoding="utf-8"))

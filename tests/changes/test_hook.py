@@ -89,7 +89,10 @@ def test_all_is_well_in_one_line_and_nothing_is_touched(repo, plain_code, flagge
         return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in repo.root.rglob("*") if path.is_file()}
 
     before = state()
-    assert attempt("inktrace-precommit") == (0, "inktrace: not flagged (false-positive rate 0.5%); scored 2 functions\n")
+    assert attempt("inktrace-precommit") == (
+        0,
+        "inktrace: not flagged (false-positive rate 0.5%); scored 2 functions\n",
+    )
     assert state() == before
 
 
@@ -129,7 +132,9 @@ def test_require_disclosure_wants_an_answer_and_ignores_the_score(repo, plain_ho
 
 
 def test_comments_and_the_diff_under_a_message_are_no_answer(repo):
-    repo.write({"m": "Fix\n# Assisted-by: Claude\n# ------------------------ >8 ------------------------\nAI-assisted: yes\n"})
+    repo.write(
+        {"m": "Fix\n# Assisted-by: Claude\n# ------------------------ >8 ------------------------\nAI-assisted: yes\n"}
+    )
     assert attempt("inktrace-precommit", "--commit-msg", "m") == (0, "inktrace: disclosure: unanswered\n")
 
 

@@ -116,8 +116,8 @@ class Workflow:
 
     def _checked(self, run):
         run.summary = (self.folder / "summary.md").read_text(encoding="utf-8")
-        assert not self.server.violations
+        assert not self.server.violations, self.server.violations
         published = [run.log, run.summary, *run.outputs.values(), *(entry["body"] for entry in self.server.comments)]
-        assert not any(TOKEN in text for text in published)
-        assert "Traceback" not in run.log
+        assert not any(TOKEN in text for text in published), published
+        assert "Traceback" not in run.log, run.log
         return run

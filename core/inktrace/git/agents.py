@@ -2,14 +2,14 @@
 
 import re
 
-_CO_AUTHOR = r"^\s*co-authored-by:.*"
+_CO_AUTHOR = r"^[ \t]*co-authored-by:.*"
 # Each agent's pattern for the author field, then for a line of the message.
 _SIGNATURES = {
     "claude": (
         r"(?:no-?reply|claude)@anthropic\.com|\bclaude\[bot\]",
         rf"{_CO_AUTHOR}(?:(?:no-?reply|claude)@anthropic\.com|claude\[bot\])|generated with \[?claude code",
     ),
-    "copilot": (r"^copilot <|copilot-swe-agent", rf"^\s*copilot-session:|{_CO_AUTHOR}copilot-swe-agent"),
+    "copilot": (r"^copilot <|copilot-swe-agent", rf"^[ \t]*copilot-session:|{_CO_AUTHOR}copilot-swe-agent"),
     "cursor": (
         r"cursoragent@cursor\.com",
         rf"{_CO_AUTHOR}(?:cursoragent@cursor\.com|ai@cursor\.sh)|^made-with: cursor",
@@ -25,7 +25,8 @@ _AUTHORS = {agent: re.compile(author, re.IGNORECASE) for agent, (author, _) in _
 _MESSAGES = {agent: re.compile(line, re.IGNORECASE | re.MULTILINE) for agent, (_, line) in _SIGNATURES.items()}
 # People use these trailers for other people and for ordinary tools too, so the value has to name a model or an agent.
 _TRAILER = re.compile(
-    r"^\s*(?:assisted|generated)-by:.*?\b(claude|copilot|cursor|codex|gemini|(?:chat)?gpt|llm|ai|opencode|amp|goose)\b",
+    r"^[ \t]*(?:assisted|generated)-by:.*?"
+    r"\b(claude|copilot|cursor|codex|gemini|(?:chat)?gpt|llm|ai|opencode|amp|goose)\b",
     re.IGNORECASE | re.MULTILINE,
 )
 

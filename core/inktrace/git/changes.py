@@ -61,9 +61,10 @@ def range_change(repository: Repository, base: str, head: str) -> Change:
     start = repository.merge_base(base_id, head_id)
     if start is None:
         raise InktraceError(f"{base} and {head} share no history here; in a shallow clone, run `git fetch --unshallow`")
-    commits = repository.commits(head_id, f"^{base_id}")
+    # Where commit dates run backwards, git can miss that the base holds the merge base.
+    commits = repository.commits(head_id, "--not", base_id, start)
     merged = _merged_branches(repository, commits, head_id)
-    own = repository.commits(head_id, "--not", base_id, *merged) if merged else commits
+    own = repository.commits(head_id, "--not", base_id, start, *merged) if merged else commits
     change = _change(repository, start, head_id, own, merged)
     return replace(change, merged_in=len(commits) - len(own))
 

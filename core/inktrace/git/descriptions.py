@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from inktrace.git.declarations import mentions_ai, says_none
 
 _NOT_SAID = re.compile(
-    r"<!--.*?(?:-->|\Z)|^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE
+    r"^[ \t]*<!--.*?(?:-->|\Z)|<!--(?:(?!<!--).)*?-->"  # only at the start of a line does an open comment hide the rest
+    r"|^[ \t]*(```|~~~).*?^[ \t]*\1|^[ \t]*>[^\n]*",
+    re.DOTALL | re.MULTILINE,
 )
 _BOX = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s+)?\[\s*([xX✓✔]?)\s*\](?!\()\s*")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _HEADING = re.compile(r"\s*#{1,6}\s|\s*\*\*[^*]+\*\*:?\s*$")
 _TRAILER = re.compile(r"\s*[\w-]+: ")
+_CREDIT = re.compile(r"[\w-]+-by: ", re.IGNORECASE)
 _MARKUP = re.compile(
     r"^[\W_]+|[*`]|\b_|_\b|</?(?:b|i|em|strong|sub|sup|p|summary|details)>|\[(?=[^\]]*\]\()|\]\([^)]*\)"
 )
@@ -77,7 +80,7 @@ def statements(text: str, template: Collection[str] = ()) -> list[str]:
                 words = re.sub(r"(?i)^if ", "", words)
             sentences = [sentence[:_MAX_STATEMENT] for sentence in _SENTENCE_END.split(words) if sentence]
             said += sentences
-            if question and sentences:
+            if question and sentences and not _CREDIT.match(words):
                 said.append(f"{question.rstrip(':')}{'' if question.endswith('?') else ':'} {sentences[0]}")
                 question *= bool(box)  # text further down may be about anything
     return said

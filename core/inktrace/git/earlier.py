@@ -26,7 +26,11 @@ def without_earlier_text(
     repository = change.repository
     added = {file.path: file.after for file in change.files if file.path in flagged and file.after and not file.before}
     existing = repository.holds(change.base, added.values()) if added else set()
-    narrowed = {path: replace(edits[path], written=frozenset()) for path, blob in added.items() if blob in existing}
+    narrowed = {
+        path: replace(edits[path], written=frozenset(), reworded=False)
+        for path, blob in added.items()
+        if blob in existing
+    }
     paths = [path for path in flagged if path not in narrowed][:_FILES]
     versions = repository.earlier_versions(change.base, paths, _COMMITS) if paths else {}
     sizes = repository.sizes(blob for found in versions.values() for blob in found[:_VERSIONS]) if versions else {}

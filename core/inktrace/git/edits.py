@@ -12,6 +12,7 @@ from inktrace.git.authorship import written_lines, written_share
 from inktrace.git.changes import Change
 from inktrace.git.repository import Blobs, ChangedFile
 from inktrace.languages import LANGUAGES
+from inktrace.readers import limits
 from inktrace.readers.documents import NotAuthoredError, authored_text, read_units
 from inktrace.readers.formats import file_type, format_of
 from inktrace.readers.markers import apply_markers, marker_lines
@@ -19,10 +20,10 @@ from inktrace.settings import Settings
 from inktrace.units import Document, Unit
 
 MAX_TEXT_BYTES = 2_000_000
-MAX_PACKED_BYTES = 50_000_000
+"""Larger sources are amalgamations or data, and slow to compare."""
 PACKED = frozenset({"pdf", "word", "notebook"})
 """Formats whose lines say nothing about their text, so versions are compared by the units read from them."""
-NOT_WRITTEN = "nothing new: moved, reformatted, merged in or restored"
+NOT_WRITTEN = "no new text (only moved, reformatted, merged in, restored or touched up)"
 
 _MAX_SOURCE_BYTES = 200_000
 """A larger file that is not scored itself, such as a lock file, is not searched for the origin of moved text."""
@@ -40,8 +41,8 @@ class Edit:
     """The lines of `text` that the change wrote."""
     packed: tuple[Unit, ...] | None = None
     """For a packed format, the units that `text` lists one after another."""
-    before: str | None = None
-    """The earlier blob."""
+    reworded: bool = True
+    """Whether its words differ at all. A paper is judged again even where no whole line is new."""
 
     def units(self) -> list[Unit]:
         """What the change wrote here. Raises ReadError."""
@@ -134,7 +135,7 @@ def earlier_text(path: str, data: bytes) -> str:
 
 
 def size_limit(path: str) -> int:
-    return MAX_PACKED_BYTES if format_of(path) in PACKED else MAX_TEXT_BYTES
+    return limits.FILE_BYTES if format_of(path) in PACKED else MAX_TEXT_BYTES
 
 
 def _authored_files(change: Change, settings: Settings, edits: Edits) -> list[ChangedFile]:
@@ -157,9 +158,14 @@ def _read(file: ChangedFile, sizes: Mapping[str, int], blobs: Blobs) -> Edit:
     document = Document(file.path, blobs.read(file.after or ""))
     if document.data.startswith(_LFS_POINTER):
         raise NotAuthoredError("stored in Git LFS")
+    if form == "pdf":
+        from inktrace.readers.pdf_lines import is_document
+
+        if not is_document(document.data):
+            raise NotAuthoredError("a figure or slides")
     packed = tuple(read_units(document, form)) if form in PACKED else None
     text = authored_text(document, form) if packed is None else _listed(packed)
-    return Edit(document, form, text, frozenset(range(1, text.count("\n") + 2)), packed, file.before)
+    return Edit(document, form, text, frozenset(range(1, text.count("\n") + 2)), packed)
 
 
 def _listed(units: Iterable[Unit]) -> str:
@@ -179,5 +185,7 @@ def _keep_written(edits: dict[str, Edit], side: Sequence[ChangedFile], sizes: Ma
         fits = max(sizes.get(blob or "", 0) for blob in (file.before, file.after)) <= limit
         if file.path not in edits and file.before and fits and "\0" not in (before := text(file.path, file.before)):
             versions.append((before, text(file.path, file.after)))
-    for file, written in zip(scored, written_lines(versions), strict=False):
-        edits[file.path] = replace(edits[file.path], written=edits[file.path].written & written)
+    for file, (before, after), written in zip(scored, versions, written_lines(versions), strict=False):
+        edit = edits[file.path]
+        reworded = edit.reworded and bool(written or before.split() != after.split())
+        edits[file.path] = replace(edit, written=edit.written & written, reworded=reworded)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 from urllib.parse import quote
 
 from inktrace.changes import ChangeReport, is_message
@@ -20,7 +21,9 @@ SHOWN = 5
 
 _PLAIN = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9 ,;()%'=-]|[.:](?= |$)|(?<=\d)\.(?=\d))*")
 _MAX_QUOTED = 200
-_MAX_ADDRESS = 1000
+_MAX_ADDRESS = 500
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Context:
 
 def render(report: Report, context: Context | None = None, limit: int | None = None) -> str:
     """Lists are cut until the text takes at most `limit` bytes."""
-    for most in (None, 1000, 100, 20, SHOWN):
+    for most in (None,) if limit is None else (1000, 100, 20, SHOWN):
         text = "\n\n".join(_sections(report, context or Context(), most)) + "\n"
         if limit is None or len(text.encode()) <= limit:
             break
@@ -70,18 +73,19 @@ def _sections(report: Report, context: Context, most: int | None) -> Iterator[st
     papers = sorted((file for file in report.files if file.paper), key=lambda file: not file.flagged)
     if papers:
         yield "**Papers**, each judged whole by the k=2 rule"
-        yield from _folded([_paper_line(file, report, context) for file in papers], SHOWN, "more", most)
-    if flags := [_flag_line(file, finding, context) for file, finding in ranked_flags(report)]:
-        if report.flagged or _declares_ai(report):
-            yield "**Where to read closely**"
-            yield from _folded(flags, SHOWN, "more", most)
-        else:
-            yield from _folded(flags, 0, "scored high, which alone is only a hint", most)
+        yield from _folded(papers, lambda file: _paper_line(file, report, context), most)
+    flags = ranked_flags(report)
+    if flags and (report.flagged or _declares_ai(report)):
+        yield "**Where to read closely**"
+        yield from _folded(flags, lambda flag: _flag_line(*flag, context), most)
+    elif flags:
+        hints = _listed(flags, lambda flag: _flag_line(*flag, context), most)
+        yield _details(f"{count(len(flags), 'hint')}, too weak for a verdict", hints)
     if failed := [file for file in report.files if file.outcome is Outcome.ERROR]:
         yield "**Could not be read**"
-        yield from _folded([f"{literal(f.path)}: {words(f.reason or '')}" for f in failed], SHOWN, "more", most)
+        yield from _folded(failed, lambda file: f"{literal(file.path)}: {words(file.reason or '')}", most)
     if left_out := list(_left_out(report)):
-        yield _details("Not scored", _cut(left_out, most))
+        yield _details("Not scored", _listed(left_out, str, most))
     if context.command:
         yield f"To reproduce: {literal(context.command)}"
     models = ", ".join(map(literal, sorted({finding.result.model or "" for _, finding in report.findings()} - {""})))
@@ -174,20 +178,15 @@ def _some(names: Sequence[str], show: Callable[[str], str]) -> str:
     return ", ".join(map(show, names[:SHOWN])) + f" and {len(names) - SHOWN:,} more" * (len(names) > SHOWN)
 
 
-def _folded(lines: Sequence[str], shown: int, summary: str, most: int | None) -> Iterator[str]:
-    if shown:
-        yield _cut(lines[:shown], None)
-    if rest := lines[shown:]:
-        yield _details(
-            f"{len(rest):,} {summary}" if shown else f"{count(len(rest), 'part')} {summary}", _cut(rest, most)
-        )
+def _folded(entries: Sequence[T], show: Callable[[T], str], most: int | None) -> Iterator[str]:
+    yield _listed(entries[:SHOWN], show, None)
+    if rest := entries[SHOWN:]:
+        yield _details(f"{len(rest):,} more", _listed(rest, show, most))
 
 
-def _cut(lines: Sequence[str], most: int | None) -> str:
-    kept = lines[:most]
-    return "\n".join(f"- {line}" for line in kept) + f"\n- and {len(lines) - len(kept):,} more" * (
-        len(kept) < len(lines)
-    )
+def _listed(entries: Sequence[T], show: Callable[[T], str], most: int | None) -> str:
+    lines = [f"- {show(entry)}" for entry in entries[:most]]
+    return "\n".join(lines) + f"\n- and {len(entries) - len(lines):,} more" * (len(lines) < len(entries))
 
 
 def _details(summary: str, body: str) -> str:
