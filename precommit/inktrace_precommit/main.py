@@ -2,7 +2,9 @@
 
 import argparse
 import io
+import os
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,8 +12,9 @@ from pathlib import Path
 from inktrace.errors import InktraceError
 from inktrace.git.repository import find_root, open_repository
 from inktrace.policy import POLICIES, stated_policy
-from inktrace.settings import SETTINGS_FILE, load_settings
-from inktrace_precommit.output import say
+from inktrace.settings import SETTINGS_FILE, Settings, load_settings
+from inktrace_precommit.output import say, say_result
+from inktrace_precommit.selection import is_slight, pushed_changes, selected_change
 
 _INTERRUPTED = 130
 
@@ -55,18 +58,26 @@ def _run(arguments: argparse.Namespace) -> str | None:
 
         install(repository)
         return None
-    settings = load_settings().with_flags(policy=arguments.policy)
     if arguments.commit_msg:
         from inktrace_precommit.message import check_message
 
         if len(arguments.files) != 1:
             raise InktraceError("--commit-msg needs the path of the message file, which git passes as $1")
-        return check_message(repository, settings, Path(arguments.files[0]))
-    from inktrace_precommit.scoring import check_files, check_pushes
+        return check_message(repository, _settings(arguments), Path(arguments.files[0]))
+    names = {Path(os.path.relpath(file, repository.root)).as_posix() for file in arguments.files}
+    changes = pushed_changes(repository) if arguments.pre_push else [selected_change(repository, names)]
+    if all(change and is_slight(change) for change in changes):
+        say_result("", Counter(kind for change in changes if change for kind in change.unreadable_types()))
+        return None
+    from inktrace_precommit.scoring import check_change, check_whole_files
 
-    return (
-        check_pushes(repository, settings) if arguments.pre_push else check_files(repository, settings, arguments.files)
-    )
+    settings = _settings(arguments)
+    found = [check_change(change, settings) if change else check_whole_files(names, settings) for change in changes]
+    return next(filter(None, found), None)
+
+
+def _settings(arguments: argparse.Namespace) -> Settings:
+    return load_settings().with_flags(policy=arguments.policy)
 
 
 def _needed_by_policy(arguments: argparse.Namespace) -> bool:

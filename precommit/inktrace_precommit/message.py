@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from inktrace.errors import InktraceError
-from inktrace.git.disclosure import State, read_disclosure
+from inktrace.git.disclosure import State, needs_answer, read_disclosure
 from inktrace.git.repository import Commit, Repository
 from inktrace.policy import objection
 from inktrace.settings import Settings
@@ -12,7 +12,6 @@ from inktrace_precommit.output import say
 
 # `git commit --verbose` puts the diff below this line.
 _SCISSORS = re.compile(rb"^\S+ -+ >8 -+\r?$", re.MULTILINE)
-_AMENDS = re.compile(r"(?:fixup|squash|amend)! ")
 
 
 def check_message(repository: Repository, settings: Settings, path: Path) -> str | None:
@@ -26,7 +25,7 @@ def check_message(repository: Repository, settings: Settings, path: Path) -> str
     [merging] = repository.git_paths("MERGE_HEAD")
     commit = Commit("", ("HEAD", "MERGE_HEAD") if merging.exists() else (), author, 0, 0, message)
     disclosure = read_disclosure(settings, [commit])
-    if disclosure.state is State.UNANSWERED and (not commit.has_own_message or _AMENDS.match(message)):
+    if disclosure.state is State.UNANSWERED and not needs_answer(commit):
         say("a merge, revert or fixup needs no disclosure of its own")
         return None
     say(f"disclosure: {disclosure.label}{f' ({disclosure.quote})' * bool(disclosure.quote)}")

@@ -125,7 +125,7 @@ def test_block_stops_a_flagged_commit_and_declared_ai(repo, plain_hooks, flagged
 
 def test_require_disclosure_wants_an_answer_and_ignores_the_score(repo, plain_hooks, flagged_code):
     repo.commit({".inktrace.yaml": "policy: require-disclosure\n"}, "Ask\n\nAI-assisted: no")
-    status, output = commit(repo, {"inventory.py": flagged_code})
+    status, output = commit(repo, {"inventory.py": flagged_code}, message="Merge the two stock lists")
     assert (status, "AI-assisted: yes" in output) == (1, True)
     assert commit(repo, {}, message="Add stock\n\nAI-assisted: no")[0] == 0
     assert commit(repo, {"a.txt": "a"}, message="fixup! Add stock")[0] == 0

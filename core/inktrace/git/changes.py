@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from inktrace.errors import InktraceError
 from inktrace.git.repository import ChangedFile, Commit, Repository
+from inktrace.readers.formats import file_type, format_of
 
 # Each holds the commit whose text git has put in the index, or for a revert that commit's child.
 _IN_PROGRESS = {"MERGE_HEAD": "", "CHERRY_PICK_HEAD": "", "REVERT_HEAD": "^", "SQUASH_MSG": ""}
@@ -32,6 +33,14 @@ class Change:
     """How many commits came with merged branches."""
     wanted: Callable[[str], bool] | None = None
     """Limits what is scored, by path from the root. Text moved from the other files still counts as moved."""
+
+    @property
+    def present(self) -> list[ChangedFile]:
+        """The wanted files that exist after the change."""
+        return [file for file in self.files if file.after and (not self.wanted or self.wanted(file.path))]
+
+    def unreadable_types(self) -> list[str]:
+        return [file_type(file.path) for file in self.present if not format_of(file.path)]
 
     def limited_to(self, wanted: Callable[[str], bool]) -> "Change":
         return replace(self, wanted=wanted)

@@ -13,6 +13,7 @@ from inktrace.git.repository import Commit
 from inktrace.settings import SETTINGS_FILE, Settings
 
 _QUOTE_CHARACTERS = 160
+_WORDED_BY_GIT = re.compile(r"""(?:fixup|squash|amend)! |(?:Revert|Reapply) "|Merge (?:[\w-]+ ){1,2}['#]""")
 
 
 class State(StrEnum):
@@ -57,6 +58,11 @@ def read_disclosure(
     found = min(answers, key=lambda answer: order.index(answer.state), default=Disclosure(State.UNANSWERED))
     quote = " ".join(found.quote.split())
     return Disclosure(found.state, found.source, quote[:_QUOTE_CHARACTERS] + "…" * (len(quote) > _QUOTE_CHARACTERS))
+
+
+def needs_answer(commit: Commit) -> bool:
+    """False for a merge, a revert and a fixup, whose message git wrote."""
+    return len(commit.parents) < 2 and not _WORDED_BY_GIT.match(commit.message)
 
 
 def is_agent(settings: Settings, author: str) -> bool:

@@ -14,7 +14,7 @@ from inktrace.git.repository import Blobs, ChangedFile
 from inktrace.languages import LANGUAGES
 from inktrace.readers import limits
 from inktrace.readers.documents import NotAuthoredError, authored_text, read_units
-from inktrace.readers.formats import file_type, format_of
+from inktrace.readers.formats import format_of
 from inktrace.readers.markers import apply_markers, marker_lines
 from inktrace.settings import Settings
 from inktrace.units import Document, Unit
@@ -139,9 +139,8 @@ def size_limit(path: str) -> int:
 
 
 def _authored_files(change: Change, settings: Settings, edits: Edits) -> list[ChangedFile]:
-    changed = [file for file in change.files if file.after and (not change.wanted or change.wanted(file.path))]
-    readable = [file for file in changed if format_of(file.path)]
-    edits.not_read.update(file_type(file.path) for file in changed if not format_of(file.path))
+    readable = [file for file in change.present if format_of(file.path)]
+    edits.not_read.update(change.unreadable_types())
     reasons = foreign_reasons(change.repository, [file.path for file in readable], cached=change.head is None)
     reasons |= {file.path: "excluded by the settings" for file in readable if settings.excludes(file.path)}
     edits.left_out += [FileReport(Outcome.SKIPPED, reason, path=path) for path, reason in reasons.items()]

@@ -124,6 +124,12 @@ class Repository:
         command = ("diff-tree", "-r", base, head) if head else ("diff-index", "--cached", base)
         return [file for _, files in parse_raw(self.run(*command, "-z", "--no-renames", "--")) for file in files]
 
+    def staged_lines(self, base: str, paths: Sequence[str]) -> bytes:
+        """The lines that the index adds to these files."""
+        plain = "--patch", "--unified=0", "--text", "--no-ext-diff", "--no-textconv", "--output-indicator-new=>"
+        patch = self.run("diff-index", "--cached", *plain, base, "--", *_literal(paths))
+        return b"\n".join(line[1:] for line in patch.split(b"\n") if line.startswith(b">"))
+
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         """The size of each blob that this clone holds."""
         listing = self.run("cat-file", "--batch-check", stdin="".join(f"{blob}\n" for blob in blobs).encode())
@@ -146,8 +152,7 @@ class Repository:
     def earlier_versions(self, commit: str, paths: Sequence[str], limit: int) -> dict[str, list[str]]:
         """The blobs that the last `limit` commits replaced or deleted at each path, newest first."""
         commits = self.run("rev-list", "--no-merges", f"--max-count={limit}", commit, "--")
-        literal = [f":(literal){path}" for path in paths]
-        listing = self.run("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--", *literal, stdin=commits)
+        listing = self.run("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--", *_literal(paths), stdin=commits)
         versions: dict[str, list[str]] = {}
         for _, files in parse_raw(listing):
             for file in files:
@@ -161,6 +166,10 @@ class Repository:
         pipe = subprocess.PIPE
         with subprocess.Popen(command, cwd=self.root, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as process:
             yield Blobs(process)
+
+
+def _literal(paths: Iterable[str]) -> list[str]:
+    return [f":(literal){path}" for path in paths]
 
 
 def split_paths(listing: bytes) -> list[str]:
