@@ -10,9 +10,11 @@ import pytest
 
 import inktrace
 from inktrace.batch import scan_targets
+from inktrace.detectors.rates import Rates
 from inktrace.engine import Engine
 from inktrace.files import find_files
 from inktrace.folders import cache_folder
+from inktrace.settings import CALIBRATION_FILE
 
 
 def entries():
@@ -77,6 +79,13 @@ def test_settings_and_flags_are_part_of_the_key(project, run):
     assert rates() == [0.005, 0.02]
     project.write({".inktrace.yaml": "exclude: [a.py]\n"})
     assert rates() == [None, 0.005]
+
+
+def test_a_calibration_is_part_of_the_key(project, run, scored):
+    run("scan", "b.py")
+    project.write({CALIBRATION_FILE: Rates().to_json()})
+    run("scan", "b.py")
+    assert scored == ["b.py", "b.py"]
 
 
 def test_other_weights_and_other_readers_have_their_own_entries(project, tmp_path):

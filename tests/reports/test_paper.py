@@ -36,7 +36,7 @@ def test_json_is_one_object_for_each_submission(submissions, run):
 
 def test_the_table_is_sorted_by_evidence_and_says_what_chance_gives(submissions, run):
     out = run("paper", "in").out
-    rows = [line.split()[0] for line in out.split("\n\n")[0].splitlines()[1:]]
+    rows = [line.split()[-1] for line in out.split("\n\n")[0].splitlines()[1:]]
     assert sorted(rows[:2]) + rows[2:] == ["in/1/main.tex", "in/2/stated.tex", "in/0/short.tex", "in/3/broken.pdf"]
     assert "2 of 2 judged papers flagged; 0.002 expected by chance" in out
     assert STATEMENT in out

@@ -8,8 +8,8 @@ from inktrace.cli.progress import with_progress
 def test_flags_come_first_and_the_verdict_last(repo, run, flagged, terse):
     repo.write({"a.py": terse(), "z.py": flagged["inventory.py"], "logo.png": b""})
     lines = run("scan").out.splitlines()
-    assert lines[0].startswith("z.py: flagged, ")
-    assert lines[1].split()[::2] == ["z.py:10", "load_inventory"]
+    assert lines[2].startswith("z.py: flagged, ")
+    assert lines[3].split()[::2] == ["z.py:10", "load_inventory"]
     assert not [line for line in lines if "a.py" in line]
     assert "1 of 2 files flagged; 0.01 expected by chance (false-positive rate 0.5% a file)." in lines
     assert "Files not read: .png 1." in lines

@@ -70,8 +70,9 @@ def test_only_a_few_jobs_are_held_at_a_time(repo):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
-def test_ctrl_c_is_quiet_and_leaves_no_process(repo, terse):
-    repo.write({f"f{number}.py": terse(number) * 3 for number in range(900)})
+@pytest.mark.parametrize("killed", [False, True])
+def test_ctrl_c_or_a_kill_leaves_no_process(repo, terse, killed):
+    repo.write({f"f{number}.py": terse(number) * 3 for number in range(500)})
     command = [Path(sys.executable).with_name("inktrace"), "scan", "--format", "jsonl", "--jobs", "2"]
     scan = subprocess.Popen(
         command,
@@ -82,8 +83,8 @@ def test_ctrl_c_is_quiet_and_leaves_no_process(repo, terse):
     )
     scan.stdout.readline()  # the unread output then holds the scan up
     workers = psutil.Process(scan.pid).children(recursive=True)
-    os.killpg(scan.pid, signal.SIGINT)
-    errors = scan.communicate()[1]
-    assert (scan.returncode, errors) == (130, b"")
+    scan.kill() if killed else os.killpg(scan.pid, signal.SIGINT)
+    errors = scan.communicate(timeout=60)[1]  # returns once no process holds the pipes
+    assert killed or (scan.returncode, errors) == (130, b"")
     assert workers
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(workers, timeout=1)[1])

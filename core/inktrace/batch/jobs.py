@@ -67,17 +67,18 @@ def run_jobs(engine: Engine, work: Work, jobs: Iterable[Job[T] | T], total: int,
 def _alone(
     engine: Engine, work: Work, jobs: Iterator[Job[T] | T], total: int, may_spread: bool
 ) -> Generator[T, None, Pool | None]:
-    spent = 0.0
+    spent, first = 0.0, 0
     for done, job in enumerate(jobs, 1):
         if not isinstance(job, Job):
             yield job
             continue
+        first = first or done  # what a resumed run found in the cache says nothing of the rest
         started = time.perf_counter()
         result = job.finish(work(engine, job.item))
         # The first job also loads a model and a parser.
         spent += min(time.perf_counter() - started, float("inf") if spent else _ALONE_SECONDS / 10)
         yield result
-        wanted = int(spent / done * (total - done) / _SECONDS_A_WORKER)
+        wanted = int(spent / (done - first + 1) * (total - done) / _SECONDS_A_WORKER)
         if may_spread and spent > _ALONE_SECONDS and wanted > 1:
             import loky
 

@@ -2,10 +2,12 @@
 
 import importlib
 import logging
+import os
 import signal
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import suppress
 from typing import Any, Protocol
 
 from inktrace.batch.cache import digest, program_digest
@@ -18,8 +20,6 @@ Work = Callable[[Engine, Any], bytes]
 LOST = "lost the Dask scheduler; run the same command again to go on from here"
 _CONNECT_SECONDS = 10
 _FIRST_WORKER_SECONDS = 120
-_IDLE_SECONDS = 20
-"""A worker whose parent was killed ends after this long."""
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
 # A worker keeps its models between batches. PyMuPDF is not thread-safe, so a Dask worker's threads take turns.
@@ -44,7 +44,10 @@ class LocalPool:
     crash: type[Exception] = BrokenExecutor
 
     def __init__(self, settings: Settings, workers: int) -> None:
+        from multiprocessing import Pipe
+
         self._settings, self._workers = settings, workers
+        self._line = Pipe(duplex=False)
         self._executor = self._start()
 
     def size(self) -> int:
@@ -67,11 +70,19 @@ class LocalPool:
     def _start(self) -> Any:
         import loky
 
-        # Ctrl-C reaches every process of the terminal's group; the parent alone answers it.
-        ignore = (signal.SIGINT, signal.SIG_IGN)
-        return loky.ProcessPoolExecutor(
-            self._workers, timeout=_IDLE_SECONDS, initializer=signal.signal, initargs=ignore, env=_ONE_THREAD
-        )
+        return loky.ProcessPoolExecutor(self._workers, initializer=_follow, initargs=self._line[:1], env=_ONE_THREAD)
+
+
+def _follow(parent: Any) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends when the parent does, even one that was killed."""
+
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            parent.recv_bytes()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 class ClusterPool:

@@ -3,6 +3,8 @@
 from inktrace.findings import Finding, Outcome, PaperReport, Verdict
 from inktrace.reports.wording import count
 
+K2_RULE = "A paper is flagged when its second-highest window reaches the threshold of each scorer shown."
+
 
 def label(verdict: Verdict) -> str:
     return verdict.outcome.replace("_", " ")

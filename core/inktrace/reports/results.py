@@ -1,5 +1,7 @@
 """A report whose files arrive one at a time, and the counts that every format shows."""
 
+import heapq
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -14,7 +16,7 @@ from inktrace.reports.wording import count, noun, percent
 
 _TYPES = 12
 
-Rank = tuple[bool, bool, int, float]
+Rank = tuple[bool, bool, int, float, float]
 
 
 @dataclass
@@ -46,7 +48,7 @@ class Census:
     files: Chance = field(default_factory=Chance)
     parts: Chance = field(default_factory=Chance)
     scored: Counter[str] = field(default_factory=Counter)
-    unmeasured: int = 0
+    unmeasured: Counter[str] = field(default_factory=Counter)
     not_scored: Counter[tuple[str, str | None]] = field(default_factory=Counter)
     models: set[str] = field(default_factory=set)
 
@@ -56,6 +58,8 @@ class Census:
             self.files.add(file.flagged, file.rate)
         if file.outcome is Outcome.SKIPPED and not file.units:
             self.not_scored["file", file.reason] += 1
+        if file.paper and file.reason == NOT_MEASURED:
+            self.unmeasured["paper"] += 1
         for finding in file.units:
             score, kind = finding.result, finding.unit.kind
             if score.value is None:
@@ -63,7 +67,8 @@ class Census:
                 continue
             self.scored[kind] += 1
             if kind != "window":  # a window's rate is its paper's
-                self.unmeasured += score.rate is None
+                if score.rate is None:
+                    self.unmeasured["part"] += 1
                 self.parts.add(score.flagged, score.rate)
             if score.model:
                 self.models.add(score.model)
@@ -101,8 +106,9 @@ class Results:
             lines.append(census.parts.sentence("part"))
         if census.files.judged > 1 or (papers and census.files.judged):
             lines.append(census.files.sentence("paper" if papers else "file", census.outcomes.total()))
-        if census.unmeasured:
-            lines.append(f"{NOT_MEASURED.capitalize()} for {count(census.unmeasured, 'part')}.")
+        if census.files.flagged and not papers and not report.flagged and not report.reason:
+            lines.append("The flagged files are no stronger than chance allows among so many parts.")
+        lines += [f"{NOT_MEASURED.capitalize()} for {count(n, kind)}." for kind, n in census.unmeasured.items()]
         if left := [f"{count(number, kind)} ({why})" for (kind, why), number in census.not_scored.most_common()]:
             lines.append(f"Not scored: {', '.join(left)}.")
         if errors := census.outcomes[Outcome.ERROR]:
@@ -110,7 +116,7 @@ class Results:
         if passed := [f"{kind} {number:,}" for kind, number in report.not_read.items()]:
             if brief and len(passed) > _TYPES + 1:
                 rest = list(report.not_read.values())[_TYPES:]
-                passed[_TYPES:] = [f"{sum(rest):,} of {len(rest):,} other types (--all lists them)"]
+                passed[_TYPES:] = [f"{sum(rest):,} of {len(rest):,} other types"]
             lines.append(f"Files not read: {', '.join(passed)}.")
         if census.models:
             lines.append(f"Models: {', '.join(sorted(census.models))}.")
@@ -147,6 +153,14 @@ def part_rank(finding: Finding) -> tuple[bool, float, float]:
 def file_rank(file: FileReport) -> Rank:
     """Sorts files by evidence: the verdict, then how rare the second-highest part is in human work of this size."""
     parts = judged_parts(file)
-    top = sorted(finding.result.evidence or 0 for finding in parts)[-2:]
-    hinted = not file.paper and any(finding.flagged for finding in parts)
-    return file.flagged, hinted, len(top), strength(top[0], len(parts)) if top else 0
+    rare = heapq.nlargest(2, (evidence for part in parts if (evidence := part.result.evidence) is not None))
+    high = heapq.nlargest(2, (part.score or 0 for part in parts))
+    hinted = not file.paper and any(part.flagged for part in parts)
+    read = file.outcome is not Outcome.ERROR
+    return (
+        file.flagged,
+        hinted,
+        read + len(high),
+        strength(rare[-1], len(parts)) if rare else -math.inf,
+        min(high, default=0),
+    )

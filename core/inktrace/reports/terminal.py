@@ -2,16 +2,16 @@
 
 import heapq
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TextIO
 
 from rich.console import Console
-from rich.table import Column, Table
 from rich.text import Text
 
 from inktrace.findings import FileReport, Finding, Outcome, PaperReport, Verdict
 from inktrace.reports.json import paper_of
-from inktrace.reports.phrases import against, k2_sentence, label, place
+from inktrace.reports.phrases import K2_RULE, against, k2_sentence, label, place
 from inktrace.reports.results import Rank, Results, file_rank, flagged_share, part_rank
 from inktrace.reports.wording import count, printable, rate_phrase, verdict_sentence
 
@@ -22,6 +22,7 @@ _FLAGGED_FILES = 10
 """Shown with their parts; each of the rest gets one line."""
 _HINTED_FILES = 5
 _WIDTH_OF_A_PIPE = 200
+_PAPER_HEADINGS = ("LR / threshold", "NN / threshold", "Windows", "Words scored")
 
 _Entry = tuple[Rank, int, FileReport]
 
@@ -30,10 +31,11 @@ def console_for(out: TextIO) -> Console:
     return Console(file=out, highlight=False, width=None if out.isatty() else _WIDTH_OF_A_PIPE)
 
 
-def say(console: Console, lines: Iterable[Text | str], style: str = "") -> None:
+def say(console: Console, lines: Iterable[Text | str], style: str = "", wrap: bool = False) -> None:
+    """Only sentences `wrap` between words: a path that is broken in two cannot be clicked."""
     texts = [line if isinstance(line, Text) else Text(printable(line), style) for line in lines]
     if texts and console.is_terminal:
-        console.print(Text("\n").join(texts), soft_wrap=True)
+        console.print(Text("\n").join(texts), soft_wrap=not wrap)
     else:  # many times faster than asking rich for no colour
         console.file.writelines(f"{text.plain}\n" for text in texts)
 
@@ -46,7 +48,7 @@ def write_report(results: Results, out: TextIO, every_unit: bool = False) -> Non
             say(console, [*_file_lines(file, file.units, console.width), ""])
     else:
         _write_strongest(results, console)
-    say(console, results.summary(brief=not every_unit), "dim")
+    say(console, results.summary(brief=not every_unit), "dim", wrap=True)
     say(console, [_verdict_line(results.report)])
 
 
@@ -76,6 +78,7 @@ def _write_strongest(results: Results, console: Console) -> None:
         return [_flag_lines(file, _PARTS_A_FILE, console.width) for *_, file in sorted(entries, reverse=True)]
 
     sections = [
+        [Text("Files with two or more parts that read as AI-written, strongest first:", "italic")] * bool(flagged),
         *detailed(flagged),
         [heading for *_, heading in sorted(more_flagged, reverse=True)],
         papers,
@@ -111,7 +114,7 @@ def _heading(file: FileReport) -> Text:
     if file.reason:
         head.append(f": {printable(file.reason)}")
     elif file.flagged:
-        head.append(f", {flagged_share(file)} read as AI-written")
+        head.append(f", {flagged_share(file)}")
     if file.rate:
         head.append(f" ({rate_phrase(file.rate)})", "dim")
     return head
@@ -132,7 +135,7 @@ def _file_lines(file: FileReport, shown: Sequence[Finding], width: int) -> list[
             line.append(f"  {printable(remark)}", "dim")
         lines.append(line)
         for span in finding.result.spans[:1]:
-            quote = Text(f"{' ' * (column + 10)}“{printable(span.text)}”", "dim italic")
+            quote = Text(f"    │ {printable(span.text)}", "dim")
             quote.truncate(width, overflow="ellipsis")
             lines.append(quote)
     return lines
@@ -160,38 +163,40 @@ def _verdict_line(verdict: Verdict) -> Text:
 def write_papers(results: Results, out: TextIO) -> None:
     """One row for each submission, strongest first. A single paper is shown with its flagged windows."""
     console = console_for(out)
-    rows: list[tuple[Rank, list[Text]]] = []
-    remarks: list[Text] = []
+    ranked: list[tuple[Rank, list[str], PaperReport]] = []
     first = None
     for file in results:
         first = first or file
         paper = paper_of(file)
-        rows.append((file_rank(file), _paper_row(paper)))
-        for note in filter(None, (paper.reason, *_paper_notes(paper))):
-            remarks.append(Text(printable(f"{paper.path}: {note}"), "red" * (paper.outcome is Outcome.ERROR)))
-    if first and len(rows) == 1:
+        ranked.append((file_rank(file), _paper_cells(paper), replace(paper, findings=())))
+    ranked.sort(key=lambda row: row[0], reverse=True)
+    if first and len(ranked) == 1:
         say(console, _flag_lines(first, None, console.width))
     else:
-        network = any(cells[3] for _, cells in rows)
-        headings = ("LR / threshold", *["NN / threshold"] * network, "Windows", "Words scored")
-        numbers = (Column(heading, justify="right", no_wrap=True) for heading in headings)
-        table = Table(
-            Column("Paper", overflow="fold"), Column("Outcome", no_wrap=True), *numbers, box=None, pad_edge=False
-        )
-        for _, cells in sorted(rows, key=lambda row: row[0], reverse=True):
-            table.add_row(*cells[:3], *cells[3:4] * network, *cells[4:])
-        console.print(table)
-        say(console, ["", *remarks] if remarks else [])
-    say(console, ["", *results.summary(papers=True)], "dim")
+        say(console, _paper_table([(cells, paper) for _, cells, paper in ranked]))
+        remarks = [
+            Text(printable(f"{paper.path}: {note}"), "red" * (paper.outcome is Outcome.ERROR))
+            for *_, paper in ranked
+            for note in filter(None, (paper.reason, *_paper_notes(paper)))
+        ]
+        say(console, ["", *remarks] if remarks else [], wrap=True)
+    say(console, ["", K2_RULE, *results.summary(papers=True, brief=True)], "dim", wrap=True)
 
 
-def _paper_row(paper: PaperReport) -> list[Text]:
-    read = paper.outcome is not Outcome.ERROR
-    return [
-        Text(printable(paper.path)),
-        Text(label(paper), _STYLES.get(paper.outcome, "")),
-        Text(against(paper.lr_k2, paper.lr_threshold)),
-        Text(against(paper.nn_k2, paper.nn_threshold)),
-        Text(f"{paper.windows:,}" if read else ""),
-        Text(f"{paper.words_scored:,} of {paper.words_found:,}" if read else ""),
-    ]
+def _paper_cells(paper: PaperReport) -> list[str]:
+    read = [f"{paper.windows:,}", f"{paper.words_scored:,} of {paper.words_found:,}"] if paper.model else ["", ""]
+    return [against(paper.lr_k2, paper.lr_threshold), against(paper.nn_k2, paper.nn_threshold), *read]
+
+
+def _paper_table(rows: Sequence[tuple[list[str], PaperReport]]) -> Iterator[Text]:
+    """The name comes last, where a long one is neither cut nor squeezes the numbers."""
+    widths = [max(map(len, column)) for column in zip(*(cells for cells, _ in rows), strict=True)]
+    shown = [(at, max(width, len(_PAPER_HEADINGS[at]))) for at, width in enumerate(widths) if width]
+
+    def numbers(cells: Sequence[str]) -> str:
+        return "".join(f"  {cells[at]:>{width}}" for at, width in shown)
+
+    yield Text(f"{'Outcome':<11}{numbers(_PAPER_HEADINGS)}  Paper", "bold")
+    for cells, paper in rows:
+        outcome = (f"{label(paper):<11}", _STYLES.get(paper.outcome, ""))
+        yield Text.assemble(outcome, f"{numbers(cells)}  {printable(paper.path)}")
