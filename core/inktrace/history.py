@@ -13,7 +13,7 @@ from itertools import groupby
 import msgspec
 
 from inktrace.batch.cache import Cache, Keys, digest
-from inktrace.batch.jobs import Job, Plan, is_heavy, run_jobs
+from inktrace.batch.jobs import CRASHED, Job, Plan, fault, is_heavy, run_jobs
 from inktrace.changes import scan_change
 from inktrace.engine import Engine
 from inktrace.errors import InktraceError
@@ -163,7 +163,7 @@ def replay(engine: Engine, repository: Repository, commits: Sequence[Commit], pl
     run = Keys(engine, "history").of_settings(*_attributes(repository)) if cache else b""
 
     def finish(commit: Commit, key: bytes | None, stored: bytes | None) -> PastChange:
-        result = _decode(stored) if stored else Judgement(Outcome.ERROR, "reading it stopped the worker process")
+        result = _decode(stored) if stored else Judgement(Outcome.ERROR, CRASHED)
         if cache and key and stored and result.complete:
             cache.put(key, stored)
         return PastChange(commit.id, day_of(commit), _subject(commit), result)
@@ -183,7 +183,12 @@ _decode = msgspec.msgpack.Decoder(Judgement).decode
 
 
 def _judge(engine: Engine, commit: Commit, repository: Repository) -> bytes:
-    report = scan_change(engine, commit_change(repository, commit))
+    try:
+        report = scan_change(engine, commit_change(repository, commit))
+    except InktraceError:
+        raise
+    except Exception as error:  # one change that trips a parser must not end a replay of thousands
+        return msgspec.msgpack.encode(Judgement(Outcome.ERROR, fault(error)))
     scored = [finding for _, finding in report.findings() if finding.score is not None]
     result = Judgement(
         report.outcome,

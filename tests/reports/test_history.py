@@ -94,6 +94,14 @@ def test_a_second_run_comes_from_the_cache_until_the_attributes_change(past, rep
     assert run("history", "--json").json["changes"][0]["judged"] is False
 
 
+def test_a_fault_in_one_change_is_counted_and_not_cached(past, run, monkeypatch):
+    scan_change = history.scan_change
+    with monkeypatch.context() as patch:
+        patch.setattr(history, "scan_change", lambda engine, c: 1 / 0 if c.head == past[0] else scan_change(engine, c))
+        assert "1 change (could not be read)" in run("history").out
+    assert "could not be read" not in run("history").out
+
+
 def test_the_cut_of_a_shallow_clone_is_no_change(past, repo, run):
     repo.git("clone", "-q", "--depth", "3", repo.root.as_uri(), "../shallow")
     report = run("history", "../shallow", "--json").json

@@ -105,6 +105,7 @@ def test_standard_input(repo, run, flagged):
         (["--jobs", "0"], "1 or more"),
         (["-o", "no/folder/report.json"], "cannot write"),
         (["a.py", "-o", "a.py"], "would replace a.py"),
+        (["-o", "a.py", "."], "is not a report"),
         (["--nn", "nowhere"], "is not a folder"),
     ],
 )

@@ -8,7 +8,7 @@ from functools import partial
 import msgspec
 
 from inktrace.batch.cache import Cache, Keys, digest
-from inktrace.batch.jobs import Job, Plan, is_heavy, run_jobs
+from inktrace.batch.jobs import CRASHED, Job, Plan, fault, is_heavy, run_jobs
 from inktrace.engine import Engine
 from inktrace.errors import InktraceError, ReadError
 from inktrace.files import Target
@@ -16,8 +16,6 @@ from inktrace.findings import FileReport, Finding, Outcome
 from inktrace.readers.documents import read_units
 from inktrace.readers.formats import INCLUDING, format_of
 from inktrace.units import Document
-
-_CRASHED = "reading it stopped the worker process"
 
 
 @dataclass(frozen=True)
@@ -111,7 +109,7 @@ class _Scan:
                 self.cache.put(key, msgspec.msgpack.encode(_Entry(None, entry.included)))
                 key = _key_with(key, path, entry.included)
             self.cache.put(key, result)
-        return entry.report or FileReport(Outcome.ERROR, _CRASHED, path=path)
+        return entry.report or FileReport(Outcome.ERROR, CRASHED, path=path)
 
 
 def _key_with(key: bytes, path: str, included: dict[str, bytes]) -> bytes:
@@ -138,8 +136,7 @@ def _work(engine: Engine, document: Document, texts: bool) -> bytes:
     except InktraceError:
         raise
     except Exception as error:  # one file that trips a parser must not end a scan of thousands
-        cause = ascii(f"{type(error).__name__}: {error}")[1:-1][:200]
-        failure = FileReport(Outcome.ERROR, f"inktrace failed on it ({cause})", path=document.path)
+        failure = FileReport(Outcome.ERROR, fault(error), path=document.path)
         return msgspec.msgpack.encode(_Entry(failure, failed=True))
 
 

@@ -16,6 +16,8 @@ from inktrace.settings import DETECTORS, Settings
 
 T = TypeVar("T")
 
+CRASHED = "reading it stopped the worker process"
+
 _ALONE_SECONDS = 0.25
 """Work done in this process first, to see whether the rest is worth starting others for."""
 _SECONDS_A_WORKER = 0.6
@@ -42,6 +44,11 @@ class Job(Generic[T]):
     """Its bytes, as a guess at its cost."""
     finish: Callable[[bytes | None], T]
     """Runs in this process, on what the work returned: None if the item killed its worker."""
+
+
+def fault(error: Exception) -> str:
+    """The reason to report for an item that met a bug."""
+    return f"inktrace failed on it ({ascii(f'{type(error).__name__}: {error}')[1:-1][:200]})"
 
 
 def is_heavy(settings: Settings) -> bool:

@@ -10,6 +10,7 @@ from typing import TextIO, TypeVar
 from inktrace.batch.jobs import Plan
 from inktrace.cli.progress import with_progress
 from inktrace.errors import InktraceError
+from inktrace.readers.formats import format_of
 
 T = TypeVar("T")
 
@@ -57,6 +58,8 @@ def report_stream(output: Path | None) -> Iterator[TextIO]:
     if output is None:
         yield sys.stdout
         return
+    if output.is_file() and format_of(output.name) not in (None, "markdown", "text"):  # `paper -o *.pdf`
+        raise InktraceError(f"--output would replace {output}, which is not a report")
     in_place = output.exists() and not output.is_file()
     final = output if in_place else output.resolve()
     partial = final if in_place else final.with_name(f"{final.name}.partial")

@@ -111,11 +111,11 @@ def _flag_lines(file: FileReport, most: int | None, width: int) -> list[Text]:
 
 def _heading(file: FileReport) -> Text:
     head = Text.assemble((printable(file.path), "bold"), ": ", (label(file), _STYLES.get(file.outcome, "")))
-    if file.reason:
-        head.append(f": {printable(file.reason)}")
-    elif file.flagged:
+    if file.flagged:
         head.append(f", {flagged_share(file)}")
-    if file.rate:
+    elif file.reason:
+        head.append(f": {printable(file.reason)}")
+    if file.rate or file.flagged:
         head.append(f" ({rate_phrase(file.rate)})", "dim")
     return head
 
