@@ -15,6 +15,7 @@ from inktrace_lsp.open_file import Buffer, OpenFile
 EXCLUDE_COMMAND = "inktrace.excludeFile"
 _ABOVE = {"latex": f"% {MARKER}\n", "rst": f".. {MARKER}\n\n", "text": f"{MARKER}\n"}
 _HTML_COMMENT = f"<!-- {MARKER} -->"
+_MDX_COMMENT = f"{{/* {MARKER} */}}"
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 # An interpreter reads these only at the very top of a file.
 _HEADER = re.compile(r"#!|#.*coding[:=]")
@@ -29,7 +30,7 @@ def code_actions(file: OpenFile, buffer: Buffer, params: types.CodeActionParams)
             f"inktrace: ignore this {mark.noun}",
             types.CodeActionKind.QuickFix,
             [diagnostic for diagnostic in ours if diagnostic.range.start.line == mark.line],
-            edit=types.WorkspaceEdit({buffer.uri: [marker_edit(mark, buffer.lines)]}),
+            edit=types.WorkspaceEdit({buffer.uri: [marker_edit(mark, buffer)]}),
         )
         for mark in file.marks_in(buffer.uri)
         if (mark.flagged or file.options.show_all_scores) and first <= mark.line <= last
@@ -41,8 +42,10 @@ def code_actions(file: OpenFile, buffer: Buffer, params: types.CodeActionParams)
     return actions
 
 
-def marker_edit(mark: Mark, lines: Lines) -> types.TextEdit:
-    line, column, text = _in_code(mark, lines) if mark.form in LANGUAGES else _in_prose(mark, lines)
+def marker_edit(mark: Mark, buffer: Buffer) -> types.TextEdit:
+    lines = buffer.lines
+    inline = _MDX_COMMENT if buffer.uri.lower().endswith(".mdx") else _HTML_COMMENT
+    line, column, text = _in_code(mark, lines) if mark.form in LANGUAGES else _in_prose(mark, lines, inline)
     return types.TextEdit(lines.range(line, column, column), text.replace("\n", lines.newline))
 
 
@@ -56,12 +59,15 @@ def _in_code(mark: Mark, lines: Lines) -> tuple[int, int, str]:
     return line, 0, f"{_indent(lines[line])}{comment} {MARKER}\n"
 
 
-def _in_prose(mark: Mark, lines: Lines) -> tuple[int, int, str]:
+def _in_prose(mark: Mark, lines: Lines, inline: str) -> tuple[int, int, str]:
     line = mark.start_line
+    if mark.form == "latex" and lines[line][: mark.start_column].strip():
+        # The line above a footnote belongs to the paragraph around it.
+        return line, len(lines[line].rstrip()), f" % {MARKER}"
     if mark.form not in _ABOVE and _LIST_ITEM.match(lines[line]):
         # A comment above an item would cut its list in two.
-        return mark.end_line, len(lines[mark.end_line].rstrip()), f" {_HTML_COMMENT}"
-    return line, 0, _indent(lines[line]) + _ABOVE.get(mark.form, f"{_HTML_COMMENT}\n")
+        return mark.end_line, len(lines[mark.end_line].rstrip()), f" {inline}"
+    return line, 0, _indent(lines[line]) + _ABOVE.get(mark.form, f"{inline}\n")
 
 
 def _indent(line: str) -> str:

@@ -42,6 +42,8 @@ class OpenFile:
     paper: Paper | None = None
     """As last opened or saved. An edit moves every later window, so judging again would rescore them all."""
     paper_due: bool = True
+    problems: set[str] = field(default_factory=set)
+    """All those since the last save, so that one which comes and goes with the typing is shown once."""
     halted: bool = False
     """A model failed after a long wait. It is tried again on a save or a change of settings, not on each keystroke."""
 
@@ -54,6 +56,7 @@ class OpenFile:
 
     def accept(self, job: Job | None, analysis: Analysis) -> None:
         self.job, self.analysis = job, analysis
+        self.problems.update(analysis.problems)
         if analysis.paper or not analysis.is_paper:
             self.paper = analysis.paper
         self.paper_due = self.paper is None

@@ -47,6 +47,7 @@ def locate(uri: str, folder: str | None) -> Place | None:
 
 
 def watched(place: Place, since: str) -> list[Path]:
+    """The settings file, then the others."""
     root = place.root
     if root is None:
         return []

@@ -103,6 +103,7 @@ class Session:
     def rescore(self, file: OpenFile, interrupt: bool = False) -> None:
         """In full: a paper is judged again, and a model that failed is tried again."""
         file.epoch, file.paper_due, file.halted = next(self._epochs), True, False
+        file.problems.clear()
         self.scheduler.cancel(file, interrupt)
         self.scheduler.schedule(file)
 
@@ -123,8 +124,8 @@ class Session:
         seen: dict[Path, tuple[int, int] | None] = {}
         for file in self.files.values():
             if file.stamp != (now := stamp(file.watched, seen)):
-                file.stamp = now
-                self.rescore(file, interrupt=True)
+                settings_changed, file.stamp = file.stamp[:1] != now[:1], now
+                self.rescore(file, interrupt=settings_changed)
 
     async def _watch(self) -> None:
         # Editors' own watchers would miss changes: Neovim has none on Linux, and none sees above the workspace.
@@ -155,8 +156,7 @@ class Session:
         for buffer in file.buffers.values():
             self.editor.publish(buffer.uri, diagnostics(file, buffer), buffer.version)
         self.editor.show_status(status(file))
-        if file.job or file.analysis.problems:
-            self.editor.warn_once(file.uri, file.analysis.problems)
+        self.editor.warn_once(file.uri, file.problems)
         if file.options.code_lens:
             self.editor.refresh_lenses()
 

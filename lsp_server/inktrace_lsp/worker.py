@@ -21,7 +21,6 @@ class Worker:
 
     def __exit__(self, *_: object) -> None:
         self.interrupt()
-        self._process.wait()
 
     def ask(self, question: object) -> object:
         """Blocks until the answer comes. One question at a time."""
@@ -29,17 +28,19 @@ class Worker:
             with suppress(OSError), self._process:  # closes its pipes
                 pass
             self._process = _start()
-        questions, answers = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
+        process = self._process
+        questions, answers = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
         try:
             questions.write(pickle.dumps(question))
             questions.flush()
             return pickle.load(answers)
         except (OSError, EOFError, pickle.UnpicklingError):
             self.interrupt()
-            raise WorkerStoppedError(f"the scoring process stopped with status {self._process.wait()}") from None
+            raise WorkerStoppedError(f"the scoring process stopped with status {process.returncode}") from None
 
     def interrupt(self) -> None:
         self._process.kill()
+        self._process.wait()
 
 
 def _start() -> "subprocess.Popen[bytes]":

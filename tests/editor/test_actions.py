@@ -25,8 +25,10 @@ FILES = {
     ),
     "a.rs": (f"impl A {{\n\t/// Adds.\n\tfn f() {{\n{BODY}}}\n}}\n", "\n\t// inktrace: ignore\n\t/// Adds."),
     "a.md": (f"# Title\n{PARAGRAPH}", "# Title\n<!-- inktrace: ignore -->\nThe"),
-    "list.md": (f"- {WORDS}\n- {WORDS}, too\n- {WORDS}, again\n- {WORDS}, as well\n", " <!-- inktrace: ignore -->\n"),
+    "a.mdx": (f"# Title\n\n{PARAGRAPH}", "\n{/* inktrace: ignore */}\nThe"),
+    "list.md": (f"- {WORDS}\n- {WORDS}, too\n- {WORDS}, again\n", " <!-- inktrace: ignore -->\n"),
     "a.tex": (f"\\section{{Title}}\n\n{PARAGRAPH}", "\n% inktrace: ignore\nThe"),
+    "item.tex": (f"\\item {PARAGRAPH}", "dry. % inktrace: ignore\nThe"),
     "a.rst": (f"Title\n=====\n\n{PARAGRAPH}", "\n.. inktrace: ignore\n\nThe"),
     "a.txt": (PARAGRAPH, "inktrace: ignore\nThe"),
 }

@@ -30,6 +30,7 @@ SETTINGS = {
     "editor.fontFamily": "DejaVu Sans Mono, monospace",
     "files.autoSave": "off",
     "git.enabled": False,
+    "remote.autoForwardPorts": False,
 }
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -89,7 +90,7 @@ def command(page, title):
 def quick_fix(page, line, title):
     pick(page, f":{line}", f"line {line}")
     page.keyboard.press("ControlOrMeta+.")
-    expect(page.locator(".action-widget")).to_contain_text(title)
+    expect(page.locator(".action-widget").first).to_contain_text(title)
     while title not in page.locator(".action-widget .monaco-list-row.focused").inner_text():
         page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
@@ -103,6 +104,7 @@ def test_the_packaged_extension(vscode, repo, code, tmp_path):
     repo.write(
         {
             "inventory.py": code,
+            ".inktrace.yaml": "policy: advise\n",
             "study.ipynb": json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}),
             ".venv/bin/inktrace-lsp": f'#!/bin/sh\ntouch "{ran}"\nexec "{Path(sys.executable).parent}/inktrace-lsp"\n',
             ".vscode/settings.json": '{"inktrace.path": ".venv/bin/inktrace-lsp"}',
@@ -164,6 +166,7 @@ def test_the_packaged_extension(vscode, repo, code, tmp_path):
     expect(status).to_have_text("inktrace: flagged")
     quick_fix(page, 37, "exclude this file")
     expect(status).to_have_text("inktrace: skipped")
+    expect(page.locator(".codelens-decoration:visible")).to_have_count(0)
     pick(page, ".inktrace.yaml", ".inktrace.yaml")
     expect(page.locator(".view-line", has_text='"/inventory.py"')).to_be_visible()
     page.keyboard.insert_text("x")

@@ -8,12 +8,14 @@ from inktrace.findings import FileReport, Finding, Outcome, Span, Verdict
 from inktrace.languages import LANGUAGES
 from inktrace.readers.documents import NotAuthoredError, read_cell, read_units
 from inktrace.readers.formats import INCLUDING, file_type
+from inktrace.readers.functions import PARSER, parse
 from inktrace.reports.wording import finding_sentence, noun
 from inktrace.units import Document, Unit
 from inktrace_lsp.jobs import Analysis, Explain, Job, Mark, Part, failed
 from inktrace_lsp.scoring import changes
 from inktrace_lsp.scoring.papers import including_file, paper_verdict, project_reader
 from inktrace_lsp.scoring.projects import Projects
+from inktrace_lsp.scoring.reparsing import reparser
 from inktrace_lsp.scoring.scope import form_of, left_out
 
 
@@ -43,6 +45,7 @@ def explain(question: Explain, projects: Projects) -> tuple[Span, ...]:
 
 def _judge(job: Job, engine: Engine) -> tuple[FileReport, bool]:
     """The file's report, and whether it belongs to a paper."""
+    PARSER.set(parse if job.is_notebook else reparser(job.place, job.epoch))
     name, path, root = job.place
     if path and root:
         name = path.relative_to(root).as_posix()
@@ -63,7 +66,7 @@ def _judge(job: Job, engine: Engine) -> tuple[FileReport, bool]:
 
     # A part is read through the file that includes it, whose macros decide what its words are.
     whole = _whole(job, engine, document, form)
-    paragraphs = engine._read(whole, form)
+    paragraphs = engine.read(whole, form)
     own = [replace(unit, path=None) if unit.path else unit for unit in paragraphs if (unit.path or whole.path) == name]
     if changes.applies(job):
         own = changes.changed_paragraphs(job, document, own)

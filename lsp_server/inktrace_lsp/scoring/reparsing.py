@@ -1,10 +1,13 @@
 """Parses an edited buffer from its last tree. Parsing afresh is most of what an edit to a long file would cost."""
 
+from functools import lru_cache
+
 import numpy as np
 import tree_sitter
 
 from inktrace.languages import Language
 from inktrace.readers.functions import parse
+from inktrace_lsp.jobs import Place
 
 
 class Reparser:
@@ -26,6 +29,12 @@ class Reparser:
             tree = parse(source, language)
         self._last = source, language, tree
         return tree
+
+
+@lru_cache(maxsize=1)
+def reparser(place: Place, epoch: int) -> Reparser:
+    """Trees are large, so only the buffer being edited keeps one. A save parses afresh, as a scan does."""
+    return Reparser()
 
 
 def _shared_length(first: bytes, second: bytes) -> int:

@@ -22,11 +22,12 @@ _FORMS = {name: name for name in (*LANGUAGES, "markdown", "latex", "rst", "quart
     "restructuredtext": "rst",
     "plaintext": "text",
     "rmd": "quarto",
+    "mdx": "markdown",
 }
 # Where "go to definition" leads: the folders of package managers and toolchains.
 _INSTALLED = re.compile(
     r"/(?:node_modules|(?:site|dist)-packages|lib(?:64)?/(?:python3\.\d+t?|ruby/(?:gems|\d[\d.]*))|Python3\d+/Lib"
-    r"|\.cargo/(?:registry|git)|\.rustup|pkg/mod|\.(?:m2|nuget|gem|conan2?)|\.gradle/caches|uv/python|Cellar"
+    r"|\.cargo/(?:registry|git)|\.rustup|pkg/mod/.+@v[^/]+|\.(?:m2|nuget|gem|conan2?)|\.gradle/caches|uv/python|Cellar"
     r"|\.vscode[\w-]*/extensions|Xcode\.app|CommandLineTools|Program Files(?: \(x86\))?)/"
     r"|^/(?:usr/(?:local/)?(?:include|lib|go)|nix/store)/"
 )

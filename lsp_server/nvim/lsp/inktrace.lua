@@ -26,7 +26,8 @@ return {
   cmd = { server() },
   filetypes = {
     'c', 'cpp', 'cs', 'go', 'java', 'javascript', 'javascriptreact', 'kotlin', 'php', 'python', 'ruby', 'rust',
-    'typescript', 'typescriptreact', 'markdown', 'plaintex', 'quarto', 'rmd', 'rst', 'tex', 'text', 'yaml',
+    'typescript', 'typescriptreact', 'markdown', 'mdx', 'plaintex', 'quarto', 'rmd', 'rnoweb', 'rst', 'tex', 'text',
+    'yaml',
   },
   root_dir = function(bufnr, on_dir)
     if is_own_file(bufnr) then

@@ -7,7 +7,8 @@ import { type FileStatus, StatusBar } from "./status";
 // Kotlin, Quarto and the like are plain text until their own extensions are installed. The server goes by the name.
 const LANGUAGES = [
   ...["c", "cpp", "csharp", "go", "java", "javascript", "javascriptreact", "kotlin", "php", "python", "ruby", "rust"],
-  ...["typescript", "typescriptreact", "latex", "tex", "markdown", "plaintext", "quarto", "restructuredtext", "rmd"],
+  ...["typescript", "typescriptreact", "latex", "tex", "markdown", "mdx", "plaintext", "quarto", "restructuredtext"],
+  ...["rmd", "rsweave"],
 ];
 const DOCUMENTS = [
   ...LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ scheme, language }))),

@@ -1,0 +1,20 @@
+import random
+
+from inktrace.languages import LANGUAGES
+from inktrace.readers.functions import parse
+from inktrace_lsp.scoring.reparsing import Reparser
+
+
+def nodes(node):
+    yield node.type, node.byte_range, node.start_point, node.end_point
+    for child in node.children:
+        yield from nodes(child)
+
+
+def test_a_reparsed_tree_is_the_fresh_one_after_any_edits(code):
+    python, reparse, chance = LANGUAGES["python"], Reparser(), random.Random(0)
+    for turn in range(100):
+        start, end = sorted(chance.sample(range(len(code)), 2))
+        reparse((code[:start] + chance.choice(["", "😀", '"""', "\n(\n"]) + code[end:]).encode(), python)
+        valid = code.replace("    # ", "\n" * (turn % 3) + "    # 😀", turn % 5).encode()
+        assert list(nodes(reparse(valid, python).root_node)) == list(nodes(parse(valid, python).root_node))
