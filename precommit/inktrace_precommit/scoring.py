@@ -29,10 +29,10 @@ def check_change(change: Change, settings: Settings) -> str | None:
             from inktrace.engine import Engine
 
             report = judge_edits(Engine(settings), change, edits, blobs)
-    selection = f"--diff {change.base[:12]}..{change.head[:12]}" if change.base and change.head else "."
-    command = f"inktrace scan {selection if change.head else '--staged'}"
+    objected = objection(settings, report, disclosure)
+    command = _command(change, committed="GIT_INDEX_FILE" in os.environ and not objected)
     _print_report(report, command, f"disclosure: {disclosure.label}" if disclosure else "")
-    return objection(settings, report, disclosure)
+    return objected
 
 
 def check_whole_files(names: set[str], settings: Settings) -> str | None:
@@ -47,6 +47,15 @@ def check_whole_files(names: set[str], settings: Settings) -> str | None:
     report = engine.report(scan_targets(engine, targets, texts=False), not_read)
     _print_report(report, "inktrace scan")
     return objection(settings, report, None)
+
+
+def _command(change: Change, committed: bool) -> str:
+    """Shows the change once the hook has ended, when a commit that went through is no longer staged."""
+    if not change.head and not committed:
+        return "inktrace scan --staged"
+    return (
+        f"inktrace scan --diff {change.base[:12]}..{(change.head or 'HEAD')[:12]}" if change.base else "inktrace scan"
+    )
 
 
 def _print_report(report: Report, command: str, remark: str = "") -> None:

@@ -32,6 +32,13 @@ def gcd3(a, b, c):
 """
 
 
+@pytest.fixture(autouse=True)
+def quick_processes(monkeypatch):
+    """These tests start hundreds of processes and install the project twice. Only what runs gets compiled, once."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PIP_COMPILE", "0")
+
+
 @pytest.fixture(scope="session")
 def flagged_code(examples):
     return (examples / "inventory.py").read_text(encoding="utf-8")

@@ -1,8 +1,14 @@
 """The Action's entry point: events, policies, labels and failures."""
 
+import re
+import subprocess
+import sys
+
 import pytest
 
 from inktrace_action.conversation import MARKER
+from inktrace_action.job import Job, Result, load, save
+from inktrace_action.scan import scan
 
 from .github_server import BOT, NUMBER, TOKEN
 
@@ -141,6 +147,23 @@ def test_its_own_failure_fails_only_a_policy_that_needs_the_result(workflow, git
     assert "did you mean 'exclude'?" in run.log
 
 
+def test_require_disclosure_is_decided_even_if_scoring_fails(workflow, github, repo, propose, plain_code):
+    repo.commit({".inktrace.yaml": "policy: require-disclosure\nmodels: {code: ./missing}\n"})
+    propose({"sums.py": plain_code}, "Add sums\n\nAI-assisted: no")
+    run = workflow.entry_point()
+    assert (run.status, run.outputs["outcome"], run.outputs["disclosure"]) == (0, "error", "declared_none")
+
+
+def test_the_command_in_the_comment_reproduces_it(workflow, github, repo, propose, flagged_code, tmp_path):
+    repo.git("clone", "-q", "--no-local", str(repo.root), str(tmp_path / "maintainer"))
+    propose({"inventory.py": flagged_code})
+    workflow.entry_point()
+    for command in re.search(r"To reproduce: `(.*)`", github.reports[0]).group(1).split(" && "):
+        done = subprocess.run(command.split(), cwd=tmp_path / "maintainer", capture_output=True, encoding="utf-8")
+    assert "flagged: two or more parts" in done.stdout
+    assert "load_inventory" in done.stdout
+
+
 def test_a_server_that_is_down_does_not_fail_advice(workflow, github, propose):
     propose({"a.py": "x = 1\n"})
     github.faults = {name: [(500, {"Retry-After": 0}, False)] * 9 for name in ("git", "get_pull", "list_comments")}
@@ -163,14 +186,8 @@ def test_a_workflow_that_is_set_up_wrongly_is_told_so(workflow, event, inputs, m
     assert message in run.log
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for Python is a shell script")
 def test_the_parsing_process_gets_no_secret_and_its_crash_is_reported(tmp_path, monkeypatch):
-    import sys
-
-    from inktrace_action.job import Job, Result, load, save
-    from inktrace_action.scan import scan
-
-    if sys.platform == "win32":
-        pytest.skip("the stand-in for Python is a shell script")
     (tmp_path / "python").write_text("#!/bin/sh\nenv > seen\nkill -SEGV $$\n")
     (tmp_path / "python").chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))

@@ -61,6 +61,7 @@ def test_pre_commit_advises_on_a_commit_and_then_on_all_files(repo, pre_commit, 
     assert re.search(r"inventory\.py:\d+  load_inventory: function reads as AI-written", output)
     assert "disclosure: declared AI (Assisted-by: Claude)" in output
     assert "undisclosed" not in output
+    assert "load_inventory" in attempt(*re.search(r"Details: (.*)", output).group(1).split())[1]
     repo.write({"sums.py": plain_code})
     repo.git("add", "-A")
     assert "not flagged" in attempt("pre-commit", "run", "inktrace")[1]

@@ -1,5 +1,6 @@
 """Only what a change wrote is scored."""
 
+import json
 import re
 import subprocess
 import sys
@@ -80,6 +81,15 @@ def test_rewrapped_prose_is_not_the_authors(repo, flagged_prose):
     repo.commit({"guide.md": flagged_prose})
     rewrapped = "\n\n".join(textwrap.fill(paragraph, 50) for paragraph in flagged_prose.split("\n\n"))
     assert scored(staged(repo, {"guide.md": rewrapped})) == []
+
+
+def test_a_notebook_is_compared_by_its_cells_code(repo, flagged_code, plain_code):
+    def notebook(*sources):
+        cells = [{"cell_type": "code", "source": source, "metadata": {}, "outputs": []} for source in sources]
+        return json.dumps({"nbformat": 4, "metadata": {"language_info": {"name": "python"}}, "cells": cells})
+
+    repo.commit({"a.ipynb": notebook(flagged_code)})
+    assert scored(staged(repo, {"a.ipynb": notebook(plain_code, flagged_code)})) == ["crc", "gcd3"]
 
 
 def test_what_is_left_out_is_named_with_its_reason(repo, flagged_code):

@@ -23,7 +23,7 @@ MAX_TEXT_BYTES = 2_000_000
 """Larger sources are amalgamations or data, and slow to compare."""
 PACKED = frozenset({"pdf", "word", "notebook"})
 """Formats whose lines say nothing about their text, so versions are compared by the units read from them."""
-NOT_WRITTEN = "no new text (only moved, reformatted, merged in, restored or touched up)"
+NOT_WRITTEN = "no newly written text"
 
 _MAX_SOURCE_BYTES = 200_000
 """A larger file that is not scored itself, such as a lock file, is not searched for the origin of moved text."""

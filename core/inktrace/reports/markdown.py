@@ -142,7 +142,7 @@ def _flag_line(file: FileReport, finding: Finding, context: Context) -> str:
     elif unit.page or unit.cell:
         place = f"{path}, page {unit.page}" if unit.page else f"{path}, cell {unit.cell}"
     else:
-        place = f"{path}:{unit.start_line}"
+        place = f"{path}:{unit.start_line}" + f"-{unit.end_line}" * (unit.kind == "block")
         # GitHub renders prose, and has line anchors only in its source view.
         address += f"{'?plain=1' * (format_of(path) not in LANGUAGES)}#L{unit.start_line}-L{unit.end_line}"
     name = "" if unit.kind == "block" else f" {literal(unit.name)}"
