@@ -74,7 +74,7 @@ def _judge(
     else:
         from inktrace.git.written import written_paragraphs
 
-        whole, written = read_units(Document.in_project(root, read), format_of(root) or ""), []
+        whole, written = engine.read(Document.in_project(root, read), format_of(root) or ""), []
         for path, edit in edits.items():
             own = [unit for unit in whole if (unit.path or root) == path]
             written += written_paragraphs(edit.text, own, set(edit.written))
