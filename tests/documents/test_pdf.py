@@ -113,7 +113,7 @@ def test_unreadable_pdfs_are_errors_that_name_the_cause(write, inktrace, make_pd
     pages = [typeset(paragraphs[:4])]
     good = make_pdf(pages)
     files = {
-        "scanned.pdf": scanned(good, 3).tobytes(),
+        "scanned.pdf": scanned(good, 1).tobytes(),
         "encrypted.pdf": make_pdf(pages, encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="secret"),
         "incomplete.pdf": good[: len(good) // 2],
         "not a PDF.pdf": b"<html>Please sign in</html>",
@@ -131,6 +131,10 @@ def test_unreadable_pdfs_are_errors_that_name_the_cause(write, inktrace, make_pd
 def test_a_pdf_that_only_forbids_editing_is_read(prose, make_pdf, typeset, paragraphs):
     data = make_pdf([typeset(paragraphs[:1])], encryption=pymupdf.PDF_ENCRYPT_AES_256, owner_pw="secret")
     assert prose("a.pdf", data) == paragraphs[:1]
+
+
+def test_a_pdf_padded_with_zeros_is_read(prose, make_pdf, typeset, paragraphs):
+    assert prose("a.pdf", make_pdf([typeset(paragraphs[:1])]) + bytes(200_000)) == paragraphs[:1]
 
 
 def test_scanned_pages_inside_a_paper_are_reported(write, make_pdf, typeset, paragraphs):

@@ -8,7 +8,6 @@ from inktrace.readers import limits
 from inktrace.readers.boilerplate import is_generated, is_minified
 from inktrace.readers.markers import apply_markers
 from inktrace.readers.papers import is_root
-from inktrace.readers.plain import not_prose, read_text
 from inktrace.readers.statements import NOT_READ, mark_statements
 from inktrace.units import Document, Unit
 
@@ -26,8 +25,11 @@ def authored_text(document: Document, form: str) -> str:
         raise NotAuthoredError("generated")
     if form in LANGUAGES and is_minified(text):
         raise NotAuthoredError("minified")
-    if form == "text" and (reason := not_prose(text)):
-        raise NotAuthoredError(reason)
+    if form == "text":
+        from inktrace.readers.plain import not_prose
+
+        if reason := not_prose(text):
+            raise NotAuthoredError(reason)
     return text
 
 
@@ -107,5 +109,7 @@ def _paragraphs(document: Document, form: str) -> list[Unit]:
     if form == "markdown":
         return _markdown(text)
     if form == "text":
+        from inktrace.readers.plain import read_text
+
         return apply_markers(text, read_text(text))
     raise ReadError(f"no reader for {form}")

@@ -26,7 +26,7 @@ _WORD = re.compile(r"[a-z]{4,}")
 _PHRASE_WORDS = 4
 _LEAST_PHRASES = 100
 _SHARED_PHRASES = 0.5
-"""A PDF shares 80 to 95% of its phrases with its own source, and under 5% with another paper on its subject."""
+"""Of four papers, each PDF shared at least 85% of its phrases with its own source, and at most 1% with another."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,8 +25,7 @@ _IMPRINT = re.compile(
     r"under (?:the terms of )?(?:a|the) creative commons|creativecommons\.org/licenses|protected by copyright|©"
     r"|downloaded from https?:|jstor (?:archive|is a|to digitize)|terms (?:and|&) conditions of (?:use|access)"
     r"|nber working papers are circulated|views expressed (?:herein |in this \w+ )?are (?:solely )?those of"
-    r"|no known competing financial|publisher does not give any warranty|may be used for research, teaching",
-    re.IGNORECASE,
+    r"|no known competing financial|publisher does not give any warranty|may be used for research, teaching"
 )
 _HEADING_WORDS = 18
 _LOOK_BACK = 30
@@ -186,7 +185,7 @@ def _is_quotation(lines: Sequence[Line], block: Sequence[Line]) -> bool:
 
 
 def _is_imprint(text: str) -> bool:
-    return len(text) < 1000 and bool(_IMPRINT.search(text.replace("\n", " ")))
+    return len(text) < 1000 and bool(_IMPRINT.search(text.replace("\n", " ").lower()))
 
 
 def _hyphenates(text: str, words: Counter[str]) -> bool:

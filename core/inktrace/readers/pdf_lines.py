@@ -20,7 +20,7 @@ from inktrace.readers.formats import wrong_content
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_CID_FOR_UNKNOWN_UNICODE
 _BOLD_FONT = re.compile(r"bold|black|demi|medi|cmbx|sfbx|\.b(?:\+\w+)?$|-bd|tb$", re.IGNORECASE)
-_MARK = re.compile(r"[\d\s,–*∗†‡§¶⁎✩☆]+")
+_MARK = re.compile(r"[\d\s,–*∗†‡§¶⁎✩☆]+|[ivxl]+ ?")
 _COMBINING = dict(zip("´¨˜ˆˇ˘¸˚˝", "\u0301\u0308\u0303\u0302\u030c\u0306\u0327\u030a\u030b", strict=True))
 _LOOSE_ACCENT = re.compile(rf"([{''.join(_COMBINING)}])([^\W\d_])")
 # TeX's older fonts carry no Unicode table, so their ligatures, quotes and dashes arrive as slot numbers.
@@ -36,6 +36,7 @@ _WORD_SPACE = 0.085
 """In ems. MuPDF wants 0.15, which tightly justified lines fall short of."""
 _SMALLEST_TYPE = 3
 _LEAST_PAGE_HEIGHT = 500
+_LETTER_AND_A4 = (11 / 8.5, 297 / 210)
 _PAGE_WORDS = 100
 _SCANNED_CHARACTERS = 300
 
@@ -75,7 +76,7 @@ def opened(data: bytes) -> Iterator[Any]:
                 raise ReadError("encrypted PDF; save a copy without the password")
             if pdf.page_count > limits.PAGES:
                 raise ReadError(f"PDF has {pdf.page_count} pages; the limit is {limits.PAGES}")
-            if not pdf.page_count or (pdf.is_repaired and b"%%EOF" not in data[-65536:]):
+            if not pdf.page_count or (pdf.is_repaired and b"%%EOF" not in data.rstrip(b"\0")[-65536:]):
                 raise ReadError("damaged or incomplete PDF; download or export it again")
             yield pdf
     except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase):
@@ -92,9 +93,11 @@ def is_document(data: bytes) -> bool:
             return False
         if pdf.page_count > 4 and upright:
             return True
+        shape = pdf[0].rect.height / max(pdf[0].rect.width, 1)
+        may_be_scan = upright and (pdf.page_count > 1 or any(abs(shape - sheet) < 0.02 for sheet in _LETTER_AND_A4))
         return any(
             len(re.findall(r"\b[a-z]{2,} (?=[a-z])", page.get_text())) >= _PAGE_WORDS
-            or (upright and pdf.page_count > 1 and is_pictured(page))
+            or (may_be_scan and is_pictured(page))
             for page in pdf.pages(0, min(pdf.page_count, 4))
         )
 

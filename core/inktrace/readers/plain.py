@@ -24,34 +24,34 @@ _LICENCE_TITLE = re.compile(
 )
 _SENTENCE_OR_ITEM = re.compile(r"[^\W\d_]{2}\W{0,2}[.?!]\W?(?:\s|$)|^\s?[-*•] |[。؟।]", re.MULTILINE)
 _UNPUNCTUATED_LINES = 8
-_SAMPLE = 100_000
+_SAMPLE = 20_000
+_DATA_SHARE = 0.9
 
 
 def not_prose(text: str) -> str | None:
     """Why a whole `.txt` file is not the author's prose."""
     if _LICENCE_TITLE.match(text[:300]):
         return "licence text"
-    return _DATA if text.count("\n", 0, _SAMPLE) >= 5 and _is_data(text[:_SAMPLE], 0.8) else None
+    data = sum(len(block) for block in text.split("\n\n") if _is_data(block.strip()[:_SAMPLE]))
+    return _DATA if data > _DATA_SHARE * len(text) else None
 
 
 def read_text(text: str) -> list[Unit]:
     """A `.txt` file, where a table or a piece of a log may stand between paragraphs."""
-    return [replace(unit, skipped=_DATA) if _is_data(unit.text[:_SAMPLE], 0.5) else unit for unit in read_plain(text)]
+    return [replace(unit, skipped=_DATA) if _is_data(unit.text[:_SAMPLE]) else unit for unit in read_plain(text)]
 
 
 @lru_cache(maxsize=4096)
-def _is_data(text: str, share: float) -> bool:
-    """Whether this share of the lines are entries of a log, rows of a table, or anything but sentences."""
+def _is_data(text: str) -> bool:
+    """Whether most lines are entries of a log, rows of a table, or anything but sentences."""
     lines = [line for line in text.split("\n") if line.strip()]
-    if len(lines) >= _UNPUNCTUATED_LINES and 100 * len(_SENTENCE_OR_ITEM.findall(text)) < (1 - share) * len(
-        text.split()
-    ):
+    if len(lines) >= _UNPUNCTUATED_LINES and 100 * len(_SENTENCE_OR_ITEM.findall(text)) < 0.5 * len(text.split()):
         return True
     rows = sum(
         bool(_LOG_LINE.match(line) or _FIELDS.search(line)) or 2 * len(_PLAIN_WORD.findall(line)) < len(line.split())
         for line in lines
     )
-    return len(lines) > 2 and rows > share * len(lines)
+    return (len(lines) > 2 or bool(_LOG_LINE.match(text))) and 2 * rows > len(lines)
 
 
 def read_plain(text: str) -> list[Unit]:

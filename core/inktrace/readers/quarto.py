@@ -19,13 +19,14 @@ _RAW_LATEX = re.compile(r"^[ \t]*\\begin\{([a-zA-Z]+)\*?(?=\})", re.MULTILINE)
 _ABSTRACT = re.compile(r"^abstract: *[|>\"']?[-+]?\s*(\S.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 _KEYS = re.compile(r"@([\w:.-]*\w)")
 _INLINE = re.compile(
+    r"(?=[`$\\@\[^])(?:"  # most characters begin nothing, and this says so at once
     r"(?P<code>(?<!`)`\{?(?:r|python|julia)\}? [^`]{1,300}`(?!`))|`[^`\n]+`"
     r"|(?<![\\$])\$(?P<maths>[^\s$](?:[^$\n]{0,300}[^\s$\\])?)\$(?![\d$])"
     r"|(?P<reference>\\@?(?:eq|auto)?ref[({][\w:.-]+[)}]|@(?:fig|tbl|sec|eq|thm)-[\w-]+)"
     r"|(?P<cited>\[[^\[\]@\n]{0,80}@\w[^\[\]\n]{0,300}\](?!\())|(?<![\w.])(?P<author>@\w[\w:.-]*\w)"
     r"|\\(?P<command>cite[a-z]*)(?:\[[^\[\]\n]*\]){0,2}\{(?P<keys>[^{}\n]*)\}"
     r"|\\(?:text(?:it|bf|tt|sc)|emph|underline|footnote)\{(?P<styled>[^{}]*)\}"
-    r"|\\(?:newpage|clearpage|noindent|label\{[^{}\n]*\})|\^(?=\[)"
+    r"|\\(?:newpage|clearpage|noindent|label\{[^{}\n]*\})|\^(?=\[))"
 )
 
 

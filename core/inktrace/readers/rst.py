@@ -8,6 +8,7 @@ from typing import Any
 
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
+from docutils.parsers.rst.states import Inliner
 
 from inktrace.errors import ReadError
 from inktrace.readers import limits
@@ -23,6 +24,7 @@ _HOLDS_PROSE = re.compile(
     r"|sidebar|container|compound|glossary|tabs?|tab-(?:set|item)|dropdown"
 )
 _SPHINX_ROLE = re.compile(r"^(?::[\w.+-]+)+:`[~!]?|(?:\s<[^<>]*>)?`$")
+_MARKUP = re.compile(r"[*`|_\\]")
 _LEFT_OUT = (nodes.table, nodes.system_message, nodes.citation, nodes.comment, nodes.literal_block)
 _TABLE_BORDER = re.compile(r"^=+(?: +=+)+ *\n(?=\n|\Z)|^(=+(?: +=+)+) *$", re.MULTILINE)
 
@@ -59,8 +61,21 @@ def _parse(chunk: str) -> tuple[Block, ...]:
     # docutils breaks lines wherever Python's `splitlines` does, and editors do not.
     chunk = re.sub("[\x0b\x0c\x1c-\x1e\x85\u2028\u2029]", " ", chunk)
     document = utils.new_document("", _settings())
-    Parser().parse(chunk, document)
+    Parser(inliner=_inliner()).parse(chunk, document)
     return tuple(_walk(document, chunk.split("\n")))
+
+
+def _inliner() -> Inliner:
+    """docutils builds its patterns from the class's own attributes, so a subclass would not work."""
+    inliner = Inliner()
+    parse = inliner.parse
+
+    def parse_if_marked(text: str, *context: Any) -> Any:
+        marked = len(text) <= limits.RST_INLINE_CHARACTERS and _MARKUP.search(text)
+        return parse(text, *context) if marked else ([nodes.Text(text)], [])
+
+    inliner.parse = parse_if_marked  # type: ignore[method-assign, assignment]
+    return inliner
 
 
 @cache

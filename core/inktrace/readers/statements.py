@@ -11,25 +11,28 @@ AI_STATEMENT = "statement on AI use"
 NOT_READ = "not read: "
 """Begins the reason of a unit that stands for a missing file or for scanned pages."""
 
+# Patterns stay strings until a text names an AI: compiling them would slow every start.
 _AI = (
     r"(?:(?-i:\bA\.?I\b|\bLLMs?\b|\bGenAI\b|\bGPT\b|\bClaude\b|\bGemini\b)|chatgpt|copilot|deepseek|grammarly|\bdeepl\b"
     r"|artificial intelligence|language models?)"
 )
-_TOOL = re.compile(_AI, re.IGNORECASE)
-_TOOL_HINT = re.compile(r"AI|A\.I|LLM|GPT|gpt|Claude|Gemini|opilot|Deep[SsL]|Grammarly|ntelligence|anguage [Mm]odel")
+_TOOL = f"(?i){_AI}"
+_TOOL_HINT = re.compile(
+    r"AI|A\.I|LLM|GPT|gpt|Claude|Gemini|opilot|Deep[SsL]|Grammarly|ntelligence|anguage [Mm]odel|NTELLIGENCE"
+)
 _HEADING_WORD = (
     r"(?:the|an?|of|on|in|for|and|about|regarding|generative|assisted|technolog(?:y|ies)|tools?|large|writing|process"
     r"|scientific|manuscript|preparation|paper|authors?|[A-Z]|[\d.]+|declarations?|disclosures?|statements?|use|usage"
     rf"|assistance|acknowledge?ments?|{_AI})"
 )
-_DISCLOSING = re.compile(r"\b(?:declaration|disclosure|statement|use|usage|assistance|acknowledge?ment)", re.IGNORECASE)
-_HEADING_WORDS = re.compile(rf"\b{_HEADING_WORD}\b|\W", re.IGNORECASE)
+_DISCLOSING = r"(?i)\b(?:declaration|disclosure|statement|use|usage|assistance|acknowledge?ment)"
+_HEADING_WORDS = rf"(?i)\b{_HEADING_WORD}\b|\W"
 _RUN_IN_HEADING = re.compile(r"[^.:]{5,120}(?=[.:])")
 _OWN_TEXT = (
     r"(?:this|the present|our|my) (?:paper|manuscript|article|work|text|thesis|document|report|draft|submission)"
 )
-_DECLARES = re.compile(
-    rf"\b(?:preparation|preparing|writing|drafting|editing|creation|production) (?:of )?(?:{_OWN_TEXT}|the manuscript)"
+_DECLARES = (
+    rf"(?i)\b(?:preparation|preparing|writing|drafting|editing|creation|production) (?:of )?(?:{_OWN_TEXT}|the manuscript)"
     r"|\b(?:proofread|polish|copy-?edit|edit|draft|write|rewrite|rephrase|refine)(?:ing)? (?:\w+ ){0,3}?"
     rf"(?:{_OWN_TEXT}|the manuscript|(?:the|our|my) (?:prose|wording|writing))"
     rf"|\b(?:{_OWN_TEXT}|the manuscript) (?:was|were|has been|is) (?:\w+ ){{0,2}}(?:written|drafted|generated|edited"
@@ -37,8 +40,7 @@ _DECLARES = re.compile(
     r"|\b(?:we|I|the authors?(?:\(s\))?) (?:\w+ ){0,2}(?:used?|thanks?|acknowledges?)\b.{0,120}"
     r"\b(?:proofread|copy-?edit"
     r"|language (?:editing|polishing)|(?:writing|editorial|editing) assistance|(?:improve|check|correct) (?:\w+ ){0,2}"
-    r"(?:grammar|readability|spelling))",
-    re.IGNORECASE,
+    r"(?:grammar|readability|spelling))"
 )
 _SENTENCE_END = re.compile(r"(?<=[.?!]) (?=[A-Z])")
 _SECTION_WORDS = 300
@@ -75,7 +77,8 @@ def reading_notes(units: Sequence[Unit]) -> tuple[str, ...]:
 @lru_cache(maxsize=1024)
 def _is_heading(heading: str) -> bool:
     """Such as "Declaration of generative AI in the writing process", but not "The use of AI in hiring"."""
-    return bool(_TOOL.search(heading) and _DISCLOSING.search(heading)) and not _HEADING_WORDS.sub("", heading)
+    names_ai = _TOOL_HINT.search(heading) and re.search(_TOOL, heading)
+    return bool(names_ai and re.search(_DISCLOSING, heading)) and not re.sub(_HEADING_WORDS, "", heading)
 
 
 @lru_cache(maxsize=4096)
@@ -85,4 +88,4 @@ def _declares(text: str) -> bool:
         return False
     if (found := _RUN_IN_HEADING.match(text)) and _is_heading(found[0]):
         return True
-    return any(_TOOL.search(sentence) and _DECLARES.search(sentence) for sentence in _SENTENCE_END.split(text))
+    return any(re.search(_TOOL, sentence) and re.search(_DECLARES, sentence) for sentence in _SENTENCE_END.split(text))
