@@ -117,7 +117,8 @@ def test_the_packaged_extension(vscode, repo, code, tmp_path):
     # Restricted Mode: the workspace's own server must not run, so a private one is installed.
     page.goto(f"/?folder={repo.root}")
     page.get_by_role("treeitem", name="inventory.py").dblclick()
-    expect(status).to_have_text("inktrace: flagged", timeout=240_000)
+    expect(status).to_be_visible(timeout=240_000)
+    expect(status).to_have_text("inktrace: flagged")
     expect(problems).to_have_attribute("aria-label", "Infos: 3")
     assert not ran.exists()
     assert list(tmp_path.glob("data/code-server/User/globalStorage/inktrace.inktrace/server-*/bin/inktrace-lsp"))

@@ -10,11 +10,12 @@ from inktrace.units import Unit
 
 MARKER = "inktrace: ignore"
 
-_WORDS = r"[ \t]*inktrace:[ \t]*ignore(?![\w-])"
+_WORDS = r"[ \t]*+inktrace:[ \t]*+ignore(?![\w-])"
+_REASON = r"[^\n]{0,500}?"
 # Directly after a quotation mark or backtick, a marker is being quoted, not used.
 _MARKER = re.compile(
-    rf"(?<![\"'`])(?:<!--{_WORDS}[^\n]*?-->|/\*+{_WORDS}[^\n]*?\*/)"
-    rf"|(?:(?<![^\s;{{}}):])(?://+|#+|%+)|^[ \t]*(?:\.\.|\*)?){_WORDS}[^\n]*",
+    rf"(?<![\"'`])(?:<!--{_WORDS}{_REASON}-->|/\*++{_WORDS}{_REASON}\*/)"
+    rf"|(?:(?<![^\s;{{}}):])(?://+|#+|%+)|^[ \t]*+(?:\.\.|\*)?){_WORDS}[^\n]*",
     re.MULTILINE,
 )
 
