@@ -40,7 +40,9 @@ class Projects:
     def _settings(self, root: Path | None, trusted: bool) -> tuple[Settings, tuple[str, ...]]:
         problems = []
         try:
-            settings = self._last_good[root] = load_settings(root) if root else Settings(Path())
+            settings = load_settings(root) if root else Settings(Path())
+            settings.excludes(SETTINGS_FILE)  # a bad pattern shows only when it is first matched
+            self._last_good[root] = settings
         except InktraceError as error:
             kept = "the last good settings stay" if root in self._last_good else "the defaults apply"
             problems.append(f"{error} (until it is fixed, {kept})")
