@@ -148,6 +148,7 @@ def _requests(server: LanguageServer, session: Session) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
+        await session.configured()  # an editor may ask right after it has switched them on
         found = session.find(params.text_document.uri)
         return lenses(*found) if found and found[0].options.code_lens and await scored(found[1].uri) else []
 

@@ -61,6 +61,11 @@ class Session:
                 self._lenses_toggled = False
             self._apply_options()
 
+    async def configured(self) -> None:
+        """Waits for settings that have been asked for."""
+        async with self._configuring:
+            pass
+
     def toggle_lenses(self) -> None:
         self._lenses_toggled = not self._lenses_toggled
         self._apply_options()
