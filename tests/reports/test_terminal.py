@@ -32,6 +32,13 @@ def test_a_long_report_names_every_flagged_file_and_details_the_strongest(repo, 
     assert out.count(".md:12 ") == 10
 
 
+def test_unread_code_is_not_lost_among_other_types(repo, run, terse):
+    repo.write({f"{copy}.x{number}": "" for number in range(20) for copy in "ab"} | {"vendor/a.py": terse()})
+    [line] = [line for line in run("scan").out.splitlines() if line.startswith("Files not read")]
+    assert line.startswith("Files not read: python 1, .x0 2, ")
+    assert line.endswith(", and 18 of 9 other types.")
+
+
 def test_all_lists_parts_that_were_not_flagged_or_not_scored(repo, run, terse):
     repo.write({"a.py": terse() + "\ndef tiny(): pass\n"})
     assert "crc0" not in run("scan").out

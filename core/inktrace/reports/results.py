@@ -113,16 +113,21 @@ class Results:
             lines.append(f"Not scored: {', '.join(left)}.")
         if errors := census.outcomes[Outcome.ERROR]:
             lines.append(f"Could not read {count(errors, 'file')}.")
-        if passed := [f"{kind} {number:,}" for kind, number in report.not_read.items()]:
-            if brief and len(passed) > _TYPES + 1:
-                rest = list(report.not_read.values())[_TYPES:]
-                passed[_TYPES:] = [f"{sum(rest):,} of {len(rest):,} other types"]
-            lines.append(f"Files not read: {', '.join(passed)}.")
+        if report.not_read:
+            lines.append(f"Files not read: {_not_read(report, _TYPES if brief else len(report.not_read))}.")
         if census.models:
             lines.append(f"Models: {', '.join(sorted(census.models))}.")
         if isinstance(report, ChangeReport):
             lines += _declared(report)
         return [*lines, *report.notes]
+
+
+def _not_read(report: Report, most: int) -> str:
+    """A document that was taken for a figure or a copy matters more than any number of images, so it comes first."""
+    counts = sorted(report.not_read.items(), key=lambda entry: ("(" not in entry[0], entry[0].startswith(".")))
+    rest = counts[most:] if len(counts) > most + 1 else []
+    named = ", ".join(f"{kind} {number:,}" for kind, number in counts[: len(counts) - len(rest)])
+    return f"{named}, and {sum(number for _, number in rest):,} of {len(rest):,} other types" if rest else named
 
 
 def _declared(report: ChangeReport) -> Iterator[str]:
