@@ -233,6 +233,8 @@ class Hub:
     """Each id's folder."""
     commit: str = "a" * 40
     status: int = 200
+    withheld: str = ""
+    """A file that the hub lists but does not give."""
     requests: list = field(default_factory=list)
 
     def answer(self, path):
@@ -241,7 +243,8 @@ class Hub:
             return 404 if self.status == 200 else self.status, b"{}"
         files = {file.name: file.read_bytes() for file in self.models[name].iterdir()}
         if "/resolve/" in path:
-            return 200, files[path.rpartition("/")[2]]
+            file = path.rpartition("/")[2]
+            return (403, b"{}") if file == self.withheld else (200, files[file])
         if "/tree/" in path:
             tree = [
                 {"type": "file", "path": file, "size": len(content), "oid": hashlib.sha1(content).hexdigest()}

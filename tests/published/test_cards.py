@@ -49,6 +49,11 @@ def test_editlens_is_the_expected_bucket_of_the_lower_cased_text(
     assert {(score.rate, score.reason) for score in scores} == {(None, NOT_MEASURED)}
 
 
+def test_an_editlens_encoder_reads_as_much_as_it_has_positions_for(engine_with, roberta, card_logits, texts):
+    expected = card_logits(roberta, [text.lower() for text in texts], 512).softmax(1)[:, 1].tolist()
+    assert_scores(lambda: engine_with(editlens=roberta), "editlens", texts, expected)
+
+
 def test_texts_of_one_length_share_a_batch_and_others_do_not():
     from inktrace.models.published.networks import batches
 

@@ -48,6 +48,16 @@ def test_download_ahead_of_time_then_score_offline(inktrace, listed, hub, repo, 
     assert unit["score"] == pytest.approx(engine_with(editlens=qwen).score("editlens", [prose(60)])[0].value, abs=1e-4)
 
 
+def test_a_download_that_was_cut_short_is_never_used(listed, hub, repo, bert):
+    hub.models["owner/name"] = bert
+    repo.write({".inktrace.yaml": "models: {hc3: owner/name}"})
+    assert listed("--download")[0] == 0
+    hub.commit, hub.withheld = "b" * 40, "tokenizer_config.json"
+    assert listed("--download")[0] == 2
+    _, models = listed("--model", f"editlens=owner/name@{hub.commit}")
+    assert (models["hc3"]["model"], models["editlens"]["state"]) == ("owner/name@aaaaaaaaaaaa", "not downloaded")
+
+
 def test_a_new_revision_needs_new_trust(inktrace, listed, hub, repo, own_predict, functions, tmp_path):
     hub.models["santh-cpu/ai_code_detect"] = own_predict
     repo.write({".inktrace.yaml": "models: {code: published}", "a.py": functions[0]})

@@ -116,6 +116,7 @@ def test_memory_that_runs_out_while_scoring(command, bert, monkeypatch):
     [
         ("import not_installed", "No module named 'not_installed'"),
         ("def predict(code): return 'AI'", 'predict() returned "AI"'),
+        ("input('Continue?')", "EOFError"),
         ("import os; os._exit(9)", "stopped with status 9"),
     ],
 )

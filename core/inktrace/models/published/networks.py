@@ -139,7 +139,13 @@ def load(
         absent = {key for key in absent if "pooler" not in key}
     if absent:
         raise InktraceError(f"{checkpoint} has no trained weights for {min(absent)} in the shape that its config gives")
-    return Transformer(module.eval(), tokenizer, tokens)
+    return Transformer(module.eval(), tokenizer, min(tokens, _positions(config) or tokens))
+
+
+def _positions(config: Any) -> int | None:
+    """The longest input that the network can take. RoBERTa and its kin count their positions from 2."""
+    positions = getattr(config, "max_position_embeddings", None)
+    return positions and positions - 2 * (config.model_type in ("roberta", "xlm-roberta", "mpnet"))
 
 
 @contextmanager

@@ -10,10 +10,12 @@ from inktrace.models.published.failures import cause_of
 
 
 def main() -> None:
-    replies = os.fdopen(os.dup(1), "w")
+    # The checkpoint's code must neither read nor write the two pipes.
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.path.insert(0, str(Path.cwd()))
-    for line in sys.stdin:
+    for line in requests:
         try:
             result = importlib.import_module("model").predict(json.loads(line))
             # Numbers may arrive as numpy or torch scalars.

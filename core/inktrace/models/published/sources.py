@@ -4,7 +4,7 @@ import re
 import sys
 import urllib.error
 import urllib.request
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -54,28 +54,19 @@ class Finder:
         return found if found.files("*.safetensors") else self._snapshot(hub_id, [*patterns, PICKLED_WEIGHTS])
 
     def _snapshot(self, hub_id: str, patterns: Sequence[str] | None) -> Checkpoint:
-        from huggingface_hub import HfApi, hf_hub_download, snapshot_download
+        from huggingface_hub import snapshot_download
         from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
-        from huggingface_hub.utils import filter_repo_objects  # type: ignore[attr-defined]
 
         repository, _, revision = hub_id.partition("@")
-        wanted: dict[str, Any] = {"repo_id": repository, "revision": revision or None}
         # Subfolders hold a training run's other checkpoints, or the same weights for other runtimes.
         files: dict[str, Any] = {"allow_patterns": patterns, "ignore_patterns": "*/*"} if patterns else {}
         folder = None
         if not self.refresh:
             with suppress(LocalEntryNotFoundError, HFValidationError):
-                folder = snapshot_download(**wanted, **files, local_files_only=True)
+                folder = snapshot_download(repository, revision=revision or None, local_files_only=True, **files)
         if folder is None:
-            # Alone, snapshot_download hides why it failed, and drops the cached revision before it has the new one.
             with self._downloading(hub_id):
-                with _hub_output(bars=sys.stderr.isatty()):
-                    info = HfApi().model_info(**wanted, timeout=_TIMEOUT_SECONDS)
-                    print(f"inktrace: downloading {hub_id}", file=sys.stderr)
-                    for name in filter_repo_objects([file.rfilename for file in info.siblings or ()], **files):
-                        hf_hub_download(repository, name, revision=info.sha)
-                with _hub_output(bars=False):
-                    folder = snapshot_download(**wanted, **files)
+                folder = _download(repository, revision or None, files)
         return Checkpoint(Path(folder), f"{repository}@{Path(folder).name}")
 
     def fetch(self, url: str, path: Path) -> None:
@@ -98,6 +89,23 @@ class Finder:
             yield
         except Exception as error:  # the hub's client, its HTTP library and the disk each have their own types
             raise UnavailableError(f"cannot download {source}: {_download_problem(error)}") from error
+
+
+def _download(repository: str, revision: str | None, files: Mapping[str, Any]) -> str:
+    """Alone, snapshot_download hides why it failed, and drops the cached revision before it has the new one."""
+    import huggingface_hub as hub
+    from huggingface_hub.utils import filter_repo_objects  # type: ignore[attr-defined]
+
+    with _hub_output(bars=False):
+        info = hub.model_info(repository, revision=revision, timeout=_TIMEOUT_SECONDS)
+        # This caches the list of files, by which a download that was cut short is known to be incomplete.
+        hub.snapshot_download(repository, revision=info.sha, allow_patterns=[])
+    print(f"inktrace: downloading {repository}", file=sys.stderr)
+    with _hub_output(bars=sys.stderr.isatty()):
+        for name in filter_repo_objects([file.rfilename for file in info.siblings or ()], **files):
+            hub.hf_hub_download(repository, name, revision=info.sha)
+    with _hub_output(bars=False):
+        return str(hub.snapshot_download(repository, revision=revision, **files))
 
 
 @contextmanager

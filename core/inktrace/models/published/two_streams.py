@@ -107,6 +107,7 @@ class TwoStreams:
             predictions = zip(model.module(**inputs).logits, inputs["input_ids"], map(len, rows), strict=True)
             return [token_features(logits[: size - 1], ids[1:size], special) for logits, ids, size in predictions]
 
+        # A text of under two tokens is filled up, so that it has one row of features.
         return model.each([[*row, 0, 0][: max(len(row), 2)] for row in model.encode(texts)], compute)
 
     def margins(self, texts: Sequence[str]) -> Tensor:
