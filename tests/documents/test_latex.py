@@ -1,5 +1,5 @@
-import os
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -114,7 +114,7 @@ def test_missing_and_outside_targets_are_reported_and_not_read(write, prose, tmp
 @pytest.mark.skipif(sys.platform == "win32", reason="symbolic links need a privilege")
 def test_a_link_does_not_lead_out_of_the_project(write, prose):
     write({"secret.tex": "Secret.", "p/main.tex": paper("\\input{link}")})
-    os.symlink("../secret.tex", "p/link.tex")
+    Path("p/link.tex").symlink_to("../secret.tex")
     assert prose("p/main.tex") == []
 
 

@@ -112,7 +112,7 @@ bibliography: refs.bib
 
 # Data {#sec-data}
 
-@card1994 find $\\beta_1$ is `r round(x, 2)` [see @doe2001, p. 3] --- as in @fig-one and \\emph{here}. It costs $5 or $6.
+@card1994 find $\\beta_1$ is `r round(x, 2)` [see @doe2001, p. 3] --- as in @fig-one and \\emph{here}. Pay $5 or $6.
 
 ```{r setup, echo=FALSE}
 x <- 1
@@ -164,9 +164,10 @@ def test_rst_runs_no_directive(write, read):
     assert {unit.section for unit in units} == {"Setup"}
 
 
-def test_rst_nested_too_deeply_is_refused(read):
+@pytest.mark.parametrize("name", ["a.rst", "a.md"])
+def test_markup_nested_too_deeply_is_refused(read, name):
     with pytest.raises(ReadError, match="nested too deeply"):
-        read("a.rst", "- " * 2000 + "x")
+        read(name, "- " * 2000 + "x")
 
 
 @pytest.mark.parametrize("name", ["a.qmd", "a.Rmd"])
@@ -175,7 +176,7 @@ def test_quarto_and_r_markdown(write, read, name):
     units = read(name, QUARTO)
     assert placed(units) == [
         ("What we find.", 4, 4),
-        ("Card (1994) find β1 is 1 (Doe, 2001) — as in 1 and here. It costs $5 or $6.", 10, 10),
+        ("Card (1994) find β1 is 1 (Doe, 2001) — as in 1 and here. Pay $5 or $6.", 10, 10),
         ("Included words.", 2, 2),
         ("The end.", 28, 28),
     ]

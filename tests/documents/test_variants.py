@@ -1,4 +1,5 @@
 import textwrap
+import unicodedata
 
 import pytest
 
@@ -11,6 +12,7 @@ VARIANTS = {
     "cr": ("cr.{}", lambda text: text.replace("\n", "\r")),
     "wrapped": ("wrapped.{}", lambda text: "\n".join(wrapped(line) for line in text.split("\n"))),
     "trailing spaces": ("spaces.{}", lambda text: text.replace("\n", "  \n")),
+    "decomposed accents": ("nfd.{}", lambda text: unicodedata.normalize("NFD", text)),
     "name": ("mon résumé, v2.{}", str),
 }
 FRAMES = {
@@ -29,7 +31,7 @@ def scores(file):
 
 @pytest.mark.parametrize("extension", ["md", "txt", "rst", "tex", "qmd"])
 def test_a_file_scores_as_the_clean_one_however_it_was_saved(write, paragraphs, extension):
-    text = FRAMES.get(extension, "{}\n").format("\n\n".join(paragraphs))
+    text = FRAMES.get(extension, "{}\n").format("\n\n".join(paragraphs).replace("library", "café"))
     files = {f"clean.{extension}": text, f"UPPER.{extension.upper()}": text}
     write(files | {name.format(extension): change(text) for name, change in VARIANTS.values()})
     results = {file.path: scores(file) for file in Engine().scan(".").files}

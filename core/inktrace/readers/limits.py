@@ -14,6 +14,7 @@ PAGES = 2000
 NESTING = 20
 """Files that include files."""
 MARKUP_NESTING = 100
+"""As the Markdown parser counts: a list and its item are two levels."""
 INLINE_CHARACTERS = 50_000
 RST_INLINE_CHARACTERS = 4000
 """Inline parsers are quadratic on some input. A longer paragraph keeps its markup, and longer HTML is not read."""

@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.common.utils import normalizeReference
 from markdown_it.token import Token
 
+from inktrace.errors import ReadError
 from inktrace.readers import limits
 from inktrace.readers.chunks import Block, cut_points
 from inktrace.readers.paragraphs import paragraphs_of
@@ -66,6 +67,8 @@ def _blocks(text: str) -> Iterator[tuple[int, Block]]:
 def _parse(chunk: str) -> tuple[tuple[Block, ...], bool]:
     """A chunk's blocks, and whether it leaves nothing open."""
     tokens = _BLOCKS.parse(chunk + _SENTINEL)
+    if any(token.level >= limits.MARKUP_NESTING - 1 for token in tokens):
+        raise ReadError(f"lists or quotations are nested too deeply; the limit is {limits.MARKUP_NESTING // 2} levels")
     closed = len(tokens) >= 3 and tokens[-1].type == "paragraph_close" and tokens[-1].level == 0
     blocks: list[Block] = []
     quotes: list[bool] = []

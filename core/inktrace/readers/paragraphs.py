@@ -1,6 +1,7 @@
 """What the prose readers share: a paragraph's unit, and merging short neighbours."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -42,6 +43,7 @@ def placed_paragraph(
     skipped: str | None = None,
 ) -> Unit:
     """`text` is the paragraph's words without markup, broken into lines as its source is."""
+    text = unicodedata.normalize("NFC", text)
     skipped = skipped or _not_authored(text)
     place = start_line, end_line, start_column, end_column
     return Unit("paragraph", opening_words(text), text, *place, section=section, page=page, skipped=skipped)

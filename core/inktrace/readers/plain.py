@@ -17,7 +17,8 @@ _LOG_LINE = re.compile(
 _FIELDS = re.compile(r"\S(?:\t|,(?=[^\s\d])|;(?=\S)| ?\| ?| {4,}(?=\S))|\":")
 _PLAIN_WORD = re.compile(r"(?<!\S)\W{0,3}[^\W\d_]+(?:[-'’][^\W\d_]+)*\W{0,3}(?!\S)")
 _LICENCE_TITLE = re.compile(
-    r"\W*creative commons legal code|\W*(?:the )?(?:gnu (?:\w+ )?(?:general public|free documentation)|apache|mozilla public|eclipse public|mit|isc"
+    r"\W*creative commons legal code|\W*(?:the )?(?:gnu (?:\w+ )?(?:general public|free documentation)"
+    r"|apache|mozilla public|eclipse public|mit|isc"
     r"|bsd \d-clause|boost software|sil open font|creative commons .*|attribution.* 4\.0 international) licen[cs]e"
     r"(?:\W*(?:version|v)?[ .]*\d.*| \(\w+\))?\s*$",
     re.IGNORECASE | re.MULTILINE,

@@ -32,7 +32,8 @@ _OWN_TEXT = (
     r"(?:this|the present|our|my) (?:paper|manuscript|article|work|text|thesis|document|report|draft|submission)"
 )
 _DECLARES = (
-    rf"(?i)\b(?:preparation|preparing|writing|drafting|editing|creation|production) (?:of )?(?:{_OWN_TEXT}|the manuscript)"
+    rf"(?i)\b(?:preparation|preparing|writing|drafting|editing|creation|production) (?:of )?"
+    rf"(?:{_OWN_TEXT}|the manuscript)"
     r"|\b(?:proofread|polish|copy-?edit|edit|draft|write|rewrite|rephrase|refine)(?:ing)? (?:\w+ ){0,3}?"
     rf"(?:{_OWN_TEXT}|the manuscript|(?:the|our|my) (?:prose|wording|writing))"
     rf"|\b(?:{_OWN_TEXT}|the manuscript) (?:was|were|has been|is) (?:\w+ ){{0,2}}(?:written|drafted|generated|edited"

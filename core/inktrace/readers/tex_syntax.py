@@ -41,11 +41,11 @@ DROPPED_ARGUMENTS = (
         _names(
             """label index vspace hspace includegraphics includepdf bibliography bibliographystyle addbibresource nocite
             documentclass usepackage RequirePackage pagestyle thispagestyle pagenumbering affil
-            affiliation address institute email keywords JEL caption color textcolor colorbox Sexpr hypertarget hyperlink
+            affiliation address institute email keywords JEL caption color textcolor colorbox hypertarget hyperlink
             todo marginpar phantom hphantom vphantom setstretch linespread graphicspath hypersetup geometry captionsetup
             lstset tikzset newcounter stepcounter refstepcounter newlength theoremstyle includeonly lstinputlisting
             verbatiminput raisebox scalebox parbox hyphenation enlargethispage selectlanguage fontfamily deleted sout
-            pdfbookmark markright newtheoremstyle usetikzlibrary bibitem epsfig special"""
+            pdfbookmark markright newtheoremstyle usetikzlibrary bibitem Sexpr epsfig special"""
         ),
         1,
     )
