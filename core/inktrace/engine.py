@@ -10,9 +10,9 @@ from inktrace.detectors.code import CODE
 from inktrace.detectors.econ import ECON, judge_paper
 from inktrace.detectors.editlens import EDITLENS
 from inktrace.detectors.hc3 import HC3
-from inktrace.detectors.rates import UNIT_BOUND, Rates, VerdictTable
+from inktrace.detectors.rates import UNIT_BOUND, Rates, VerdictTable, stored_calibration
 from inktrace.detectors.scorer import Scorer
-from inktrace.detectors.verdict import Tally
+from inktrace.detectors.verdict import Tally, members
 from inktrace.errors import InktraceError, ReadError
 from inktrace.files import Target, find_files, project_path
 from inktrace.findings import FileReport, Finding, Outcome, PaperReport, Report, Score, Span
@@ -67,7 +67,7 @@ class Engine:
         if form is None or form in LANGUAGES:
             raise ReadError(f"{file_type(document.path)} is not a format for papers")
         settings = self.settings.for_path(document.project_path or document.path)
-        return self._judge_paper(document.path, read_units(document, form), settings, gate)
+        return self._judge_paper(document.path, self.read(document, form), settings, gate)
 
     def scan_document(self, document: Document) -> FileReport:
         """Scores one file, buffer or blob whole."""
@@ -77,8 +77,10 @@ class Engine:
             return FileReport(Outcome.SKIPPED, f"no reader for {file_type(document.path)}", path=document.path)
         if self.settings.excludes(in_project):
             return FileReport(Outcome.SKIPPED, "excluded by the settings", path=document.path)
+        if self.settings.only and form != "notebook" and (form in LANGUAGES) != (self.settings.only == "code"):
+            return FileReport(Outcome.SKIPPED, f"not for the {self.settings.only} detector", path=document.path)
         try:
-            units = read_units(document, form)
+            units = self.read(document, form)
         except ReadError as error:
             outcome = Outcome.SKIPPED if isinstance(error, NotAuthoredError) else Outcome.ERROR
             return FileReport(outcome, str(error), path=document.path)
@@ -138,26 +140,29 @@ class Engine:
         published = {name for name in calibration.detectors if not is_builtin(name, self.settings)}
         tables = {}
         for family, table in builtin.verdicts.items():
-            members = {"code", "editlens", "hc3"} if family == "mixed" else {family}
             rate = self.settings.paper_target_fpr if family == "econ" else self.settings.target_fpr
             own = calibration.verdicts.get(family)
-            if own and own.supports(rate, 2) and members.isdisjoint(self._stale_calibrations):
+            if own and own.supports(rate, 2) and members(family).isdisjoint(self._stale_calibrations):
                 tables[family] = own
             else:
-                tables[family] = UNIT_BOUND if members & published else table
+                tables[family] = UNIT_BOUND if members(family) & published else table
         return tables
 
     @cached_property
     def _rates(self) -> tuple[Rates, Rates]:
-        stored = self.settings.calibration
         builtin = Rates.parse((WEIGHTS / "rates.json").read_bytes(), "rates.json")
-        return builtin, Rates() if stored is None else Rates.parse(stored, CALIBRATION_FILE)
+        return builtin, stored_calibration(self.settings.calibration)
 
     @cached_property
     def _stale_calibrations(self) -> list[str]:
         calibrated = self._rates[1].detectors
         running = [name for name in _DETECTORS if name in calibrated and self.settings.runs(name)]
         return [name for name in running if calibrated[name].model != self.scorer(name).model.name]
+
+    def read(self, document: Document, form: str) -> list[Unit]:
+        """A document's units. An excluded file stays out when another includes it."""
+        units = read_units(document, form)
+        return [unit for unit in units if not (unit.path and self.settings.excludes(document.project_path_of(unit)))]
 
     def _findings(self, units: Sequence[Unit], settings: Settings) -> list[Finding]:
         paragraphs = merge_short(unit for unit in units if unit.kind == "paragraph")
@@ -174,5 +179,7 @@ class Engine:
         ]
 
     def _judge_paper(self, path: str, paragraphs: Sequence[Unit], settings: Settings, gate: bool) -> PaperReport:
-        report = judge_paper(path, paragraphs, self.scorer("econ"), self.tables["econ"], settings.paper_target_fpr, gate)
+        report = judge_paper(
+            path, paragraphs, self.scorer("econ"), self.tables["econ"], settings.paper_target_fpr, gate
+        )
         return replace(report, ai_statement=ai_statement(paragraphs), notes=reading_notes(paragraphs))

@@ -43,6 +43,8 @@ class Score:
     """What weighed most, for a flagged text."""
     nn_margin: float | None = None
     """The network's margin for a window, where the model has a network beside its regression."""
+    margin: float | None = None
+    """The model's own number, in log-odds. Cuts are set on it."""
 
     @property
     def flagged(self) -> bool:

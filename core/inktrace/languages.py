@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 _SLASH_COMMENTS = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _DOUBLE = r'"(?:[^"\\\n]|\\[\s\S])*+"'
@@ -10,7 +11,7 @@ _CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
 _TEXT_BLOCK = r'"""[\s\S]*?"""'
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Language:
     name: str
     extensions: tuple[str, ...]
@@ -165,6 +166,8 @@ _ALL = (
 LANGUAGES = {language.name: language for language in _ALL}
 
 
+@cache
 def literals(language: Language) -> re.Pattern[str]:
     """Matches a comment (group 1) or a string literal (group 2)."""
-    return re.compile(f"({language.comments})|({language.strings})")
+    # The look-ahead passes over other characters several times faster than trying each alternative would.
+    return re.compile(f"(?=[/#\"'`@Rr])(?:({language.comments})|({language.strings}))")

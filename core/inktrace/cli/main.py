@@ -27,6 +27,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if words[:1] != ["train"]:
+        os.environ.setdefault(
+            "OPENBLAS_NUM_THREADS", "1"
+        )  # scoring multiplies no matrices, and the pool is slow to start
     try:
         arguments = _parser(words[0] if words else None).parse_args(words)
         return int(arguments.run(arguments))

@@ -10,3 +10,9 @@ def rate(text: str) -> float:
     if not LOWEST_RATE <= value <= HIGHEST_RATE:
         raise argparse.ArgumentTypeError(f"must be from {LOWEST_RATE} to {HIGHEST_RATE}, such as 0.005 for 0.5%")
     return value
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)

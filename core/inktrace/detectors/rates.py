@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
 from inktrace.errors import InktraceError
+from inktrace.settings import CALIBRATION_FILE
 
 FORMAT = 1
 UNIT_RATE = 0.01
@@ -65,6 +66,10 @@ def strength(second_evidence: float, units: int) -> float:
 class VerdictTable:
     bins: Sequence[SizeBin]
 
+    def __post_init__(self) -> None:
+        if not self.bins or self.bins[0].smallest != 2:
+            raise ValueError("the first bin must start at two units")
+
     def _lines(self, units: int) -> list[tuple[Tail, int]]:
         """The set's own bin, and each smaller one at its largest size: a cut never falls as a set grows."""
         ends = [size_bin.smallest - 1 for size_bin in self.bins[1:]]
@@ -99,6 +104,10 @@ class UnitRates:
     tails: Mapping[str, Tail]
     rate: float = UNIT_RATE
 
+    def __post_init__(self) -> None:
+        if not 0 < self.rate < 1:
+            raise ValueError("a rate must be between 0 and 1")
+
 
 @dataclass(frozen=True)
 class Rates:
@@ -131,3 +140,7 @@ class Rates:
     def to_json(self) -> str:
         text = json.dumps({"format": FORMAT, **asdict(self)}, separators=(", ", ": "))
         return text.replace("}, ", "},\n ") + "\n"
+
+
+def stored_calibration(content: bytes | None) -> Rates:
+    return Rates() if content is None else Rates.parse(content, CALIBRATION_FILE)

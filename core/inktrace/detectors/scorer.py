@@ -3,11 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from inktrace.detectors.detector import Detector, stratum
 from inktrace.detectors.rates import UnitRates
 from inktrace.findings import NOT_MEASURED, Finding, Outcome, Score, Span
-from inktrace.models.model import Model, PairedModel
+from inktrace.models.model import Floats, Model, PairedModel
 from inktrace.units import Unit
 
 IGNORED = "marked inktrace: ignore"
@@ -45,9 +46,8 @@ class Scorer:
                 else:
                     waiting[unit.language][key] = unit, text
         for language, batch in waiting.items():
-            margins = self.model.margins([text for _, text in batch.values()], language)
-            for (key, (unit, text)), margin in zip(batch.items(), margins.tolist(), strict=True):
-                known[key] = self._score(unit, text, margin)
+            new_units, texts = zip(*batch.values(), strict=True)
+            known.update(zip(batch, self._score_batch(new_units, texts, language), strict=True))
         if len(self._remembered) > _REMEMBERED:
             self._remembered = {}
         self._remembered.update(known)
@@ -63,7 +63,7 @@ class Scorer:
     def spans(self, unit: Unit) -> tuple[Span, ...]:
         """The parts of a unit that raised its score most."""
         text = self.prepare(unit)
-        return () if isinstance(text, Score) else self._spans(text, unit.language)
+        return () if isinstance(text, Score) else self._spans([text], unit.language)[0]
 
     def evidence(self, name: str, margin: float) -> float | None:
         """The weaker of the built-in and the calibrated evidence, so that calibrating never loosens a verdict."""
@@ -74,30 +74,47 @@ class Scorer:
     def value_with_evidence(self, name: str, evidence: float) -> float:
         return sigmoid(max(entry.tails[name].value_at(10**-evidence) for entry in self._rates if name in entry.tails))
 
-    def _score(self, unit: Unit, text: str, margin: float) -> Score:
-        name = stratum(unit)
-        measured = next((entry for entry in reversed(self._rates) if name in entry.tails), None)
-        cut = measured.tails[name].value_at(measured.rate) if measured else self.model.card_margin
-        flagged = cut is not None and margin >= cut
-        value, nn_margin = self.paired.pair(text) if self.paired else (sigmoid(margin), None)
+    def cut(self, name: str) -> float | None:
+        """The margin that flags a unit of this stratum."""
+        measured = self._measured(name)
+        return measured.tails[name].value_at(measured.rate) if measured else self.model.card_margin
+
+    def judge(self, name: str, value: float, margin: float, nn_margin: float | None = None) -> Score:
+        """Holds a text's margin against the rates of its stratum."""
+        measured, cut = self._measured(name), self.cut(name)
         return Score(
             value,
-            Outcome.FLAGGED if flagged else Outcome.NOT_FLAGGED,
+            Outcome.FLAGGED if cut is not None and margin >= cut else Outcome.NOT_FLAGGED,
             None if measured else NOT_MEASURED,
             measured.rate if measured else None,
             self.evidence(name, margin),
             self.model.name,
-            self._spans(text, unit.language) if flagged else (),
-            nn_margin,
+            nn_margin=nn_margin,
+            margin=margin,
         )
 
-    def _spans(self, text: str, language: str | None) -> tuple[Span, ...]:
-        parts = self.detector.parts(text, language)
-        weights = self.model.weigh(text, [part for _, part in parts], language)
-        if weights is None:
-            return ()
-        ranked = sorted(zip(weights.tolist(), parts, strict=True), key=lambda pair: -pair[0])[:_SPANS]
-        return tuple(Span(_shortened(part), offset, weight) for weight, (offset, part) in ranked if weight > 0)
+    def _measured(self, name: str) -> UnitRates | None:
+        return next((entry for entry in reversed(self._rates) if name in entry.tails), None)
+
+    def _score_batch(self, units: Sequence[Unit], texts: Sequence[str], language: str | None) -> list[Score]:
+        scores = []
+        for unit, text, margin in zip(units, texts, self.model.margins(texts, language).tolist(), strict=True):
+            value, nn_margin = self.paired.pair(text) if self.paired else (sigmoid(margin), None)
+            scores.append(self.judge(stratum(unit), value, margin, nn_margin))
+        flagged = [index for index, score in enumerate(scores) if score.flagged]
+        for index, spans in zip(flagged, self._spans([texts[index] for index in flagged], language), strict=True):
+            scores[index] = replace(scores[index], spans=spans)
+        return scores
+
+    def _spans(self, texts: Sequence[str], language: str | None) -> list[tuple[Span, ...]]:
+        parts = [self.detector.parts(text, language) for text in texts]
+        weights = self.model.weigh(texts, [[part for _, part in own] for own in parts], language) if texts else None
+        return [()] * len(texts) if weights is None else list(map(_heaviest, parts, weights))
+
+
+def _heaviest(parts: Sequence[tuple[int, str]], weights: Floats) -> tuple[Span, ...]:
+    ranked = sorted(zip(weights.tolist(), parts, strict=True), key=lambda pair: -pair[0])[:_SPANS]
+    return tuple(Span(_shortened(part), offset, weight) for weight, (offset, part) in ranked if weight > 0)
 
 
 def _shortened(text: str) -> str:

@@ -9,7 +9,11 @@ from inktrace.findings import NOT_MEASURED, FileReport, Finding, Outcome, PaperR
 
 def family(detectors: set[str]) -> str:
     """The table that was measured on sets like this one."""
-    return next(iter(detectors)) if detectors in ({"code"}, {"editlens"}) else "mixed"
+    return next(iter(detectors)) if detectors in ({"code"}, {"editlens"}, {"econ"}) else "mixed"
+
+
+def members(family: str) -> set[str]:
+    return {"code", "editlens", "hc3"} if family == "mixed" else {family}
 
 
 @dataclass

@@ -53,5 +53,7 @@ def cut_windows(body: Sequence[Unit]) -> list[Unit]:
             text = " ".join(word for word, _, _ in chunk)
             name = f"window {len(windows) + 1}"
             page = first.page_at(offset)
-            windows.append(Unit("window", name, text, lines[0], max(lines), page=page, path=first.path, cell=first.cell))
+            windows.append(
+                Unit("window", name, text, lines[0], max(lines), page=page, path=first.path, cell=first.cell)
+            )
     return windows

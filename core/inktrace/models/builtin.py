@@ -1,12 +1,12 @@
-"""The models that ship in the package: a linear model over hashed n-grams and, for code, boosted trees on top."""
+"""The models that ship in the package: linear models over hashed n-grams."""
 
 import hashlib
 import io
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,21 +14,16 @@ from numpy.typing import NDArray
 from inktrace.errors import InktraceError
 from inktrace.models.code_features import code_features
 from inktrace.models.model import Floats
-from inktrace.models.ngrams import BATCH, COLUMNS, Features
+from inktrace.models.ngrams import BATCH, COLUMNS, Grams
 from inktrace.models.prose_features import prose_features
-from inktrace.models.trees import Trees
 
 WEIGHTS = Path(__file__).parent.parent / "weights"
 FORMAT = 1
 """Rises with any change to the file's layout or to the features that its columns stand for."""
 
 
-def featuriser(detector: str) -> Callable[[Sequence[str], str | None], Features]:
+def featuriser(detector: str) -> Callable[[Sequence[str], str | None], list[Grams]]:
     return code_features if detector == "code" else prose_features
-
-
-def tree_inputs(channel_margins: Floats, measures: Floats) -> Floats:
-    return np.column_stack([channel_margins.sum(axis=1), channel_margins, measures])
 
 
 @dataclass(frozen=True)
@@ -38,8 +33,6 @@ class BuiltinModel:
     step: float
     """The size of one unit of `weights`."""
     bias: float
-    trees: Trees | None = None
-    """Their sum corrects the linear margin."""
     name: str = ""
     card_margin: float | None = None
 
@@ -53,43 +46,43 @@ class BuiltinModel:
                 raise InktraceError(f"{path} has format {arrays['format']}; this version of inktrace reads {FORMAT}")
             weights = np.zeros(COLUMNS, np.int8)
             weights[np.cumsum(arrays["gaps"], dtype=np.intp)] = arrays["weights"]
-            trees = Trees(arrays["features"], arrays["thresholds"], arrays["leaves"]) if "leaves" in arrays else None
             name = f"builtin-{detector}@{hashlib.sha256(content).hexdigest()[:8]}"
-            return cls(detector, weights, float(arrays["step"]), float(arrays["bias"]), trees, name)
+            return cls(detector, weights, float(arrays["step"]), float(arrays["bias"]), name)
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise InktraceError(f"cannot load {path}: {error}") from None
 
     def save(self, folder: Path) -> None:
         columns = np.flatnonzero(self.weights)
-        arrays: dict[str, Any] = {
-            "format": FORMAT,
-            "gaps": np.diff(columns, prepend=0).astype(np.min_scalar_type(np.diff(columns, prepend=0).max())),
-            "weights": self.weights[columns],
-            "step": self.step,
-            "bias": self.bias,
-        }
-        np.savez_compressed(folder / f"{self.detector}.npz", **arrays, **(vars(self.trees) if self.trees else {}))
+        gaps = np.diff(columns, prepend=0)
+        # Not compressed: git and wheels do that, and a hook would pay for it at every start.
+        np.savez(
+            folder / f"{self.detector}.npz",
+            format=FORMAT,
+            gaps=gaps.astype(np.min_scalar_type(gaps.max(initial=0))),
+            weights=self.weights[columns],
+            step=self.step,
+            bias=self.bias,
+        )
 
     def refuses(self, language: str | None) -> str | None:
         return None
 
     def margins(self, texts: Sequence[str], language: str | None) -> Floats:
-        batches = (texts[start : start + BATCH] for start in range(0, len(texts), BATCH))
-        features = featuriser(self.detector)
-        return np.concatenate([np.empty(0), *(self.margins_of(features(batch, language)) for batch in batches)])
+        margins = np.zeros(len(texts))
+        for start in range(0, len(texts), BATCH):
+            for grams in featuriser(self.detector)(texts[start : start + BATCH], language):
+                margins[start : start + BATCH] += grams.sums(self.weights) * grams.scales
+        return margins * self.step + self.bias
 
-    def margins_of(self, features: Features) -> Floats:
-        channels = self.channel_margins(features)
-        linear = np.asarray(channels.sum(axis=1) + self.bias)
-        return linear + self.trees.predict(tree_inputs(channels, features.measures)) if self.trees else linear
-
-    def channel_margins(self, features: Features) -> Floats:
-        return np.column_stack([grams.sums(self.weights) * grams.scales for grams in features.channels]) * self.step
-
-    def weigh(self, text: str, parts: Sequence[str], language: str | None) -> Floats:
-        """Each part's n-gram weights, scaled as they are in the whole text."""
-        weights = []
-        for start in range(0, len(parts), BATCH - 1):
-            features = featuriser(self.detector)([text, *parts[start : start + BATCH - 1]], language)
-            weights.append(sum(grams.sums(self.weights)[1:] * grams.scales[0] for grams in features.channels))
-        return np.concatenate([np.empty(0), *weights]) * self.step
+    def weigh(self, texts: Sequence[str], parts: Sequence[Sequence[str]], language: str | None) -> list[Floats]:
+        """Each part's n-gram weights, scaled as they are in its whole text."""
+        everything = [*texts, *chain.from_iterable(parts)]
+        batches = [
+            featuriser(self.detector)(everything[start : start + BATCH], language)
+            for start in range(0, len(everything), BATCH)
+        ]
+        sums = np.hstack([[grams.sums(self.weights) for grams in batch] for batch in batches])
+        scales = np.hstack([[grams.scales for grams in batch] for batch in batches])
+        lengths = list(map(len, parts))
+        weights = (sums[:, len(texts) :] * np.repeat(scales[:, : len(texts)], lengths, axis=1)).sum(axis=0)
+        return np.split(weights * self.step, np.cumsum(lengths)[:-1])

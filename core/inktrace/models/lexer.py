@@ -12,9 +12,9 @@ STRING, COMMENT = "§", "¶"
 
 # Formatters add and remove parentheses, commas, semicolons and line continuations.
 _TOKEN = re.compile(r"\w+|[=!+:]=+|[-=]>|::|&&|\|\||[^\w\s(),;\\]")
-_REPEATED = re.compile(rf"({STRING})(?:\s*[rRbBfF]{{0,2}}{STRING})+|({COMMENT})(?:\s*{COMMENT})+")
 _COMMENT_MARKS = re.compile(r"""^[ \t]*(?:/[/*]+!?|#+|\*+(?!/)|"{3}|'{3})|(?:\*+/|"{3}|'{3})\Z""", re.MULTILINE)
 _COMMENT_OPENER = re.compile(r"""/[/*]{1,2}|#|["']""")
+_STRING_PREFIXES = ("", "f", "r", "b", "rf", "fr")
 _NOT_IN_STRINGS = str.maketrans("", "", "\"'`\\")
 _PYTHON_DEF = re.compile(r"\bdef\s+\w+\s*\(")
 _PYTHON_SIGNATURE = re.compile(r"[][(){},:=]")
@@ -40,23 +40,26 @@ def lex(text: str, language: Language) -> Lexed:
     strings: list[str] = []
     for index in range(1, len(pieces), 3):
         before, comment, string, after = pieces[index - 1 : index + 3]
-        follows = code[-2] if index > 1 and not before.strip() else None
+        # A formatter may split one comment or string into several, or join them.
+        follows = code[-2] if index > 1 and before.strip() in _STRING_PREFIXES else None
         if comment and (comment[0] not in "\"'" or before.rstrip(" \t\nrR")[-1:] in (":", "")):
             words = " ".join(_COMMENT_MARKS.sub("", comment).split())
-            if follows == COMMENT:
+            if follows == COMMENT and not before.strip():
                 comments[-1] += f" {words}"
+                code[-1] = after
             else:
                 opener = _COMMENT_OPENER.match(comment)
                 comments.append(f"{opener.group() if opener else ''} {words}".replace("'", '"', comment[0] == "'"))
-            code += (COMMENT, after)
+                code += (COMMENT, after)
         else:
             words = (string or comment).replace("\\n", " ").translate(_NOT_IN_STRINGS)
             if follows == STRING:
                 strings[-1] += words
+                code[-1] = after
             else:
                 strings.append(words)
-            code += (STRING, after)
-    joined = _REPEATED.sub(lambda run: run.group(1) or run.group(2), "".join(code))
+                code += (STRING, after)
+    joined = "".join(code)
     if language.name == "python":
         joined = _without_annotations(joined)
     return Lexed(_TOKEN.findall(joined), comments, strings)

@@ -5,10 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-import numpy as np
-
 from inktrace.models.english import FUNCTION_WORDS
-from inktrace.models.ngrams import Channel, Features, token_id
+from inktrace.models.ngrams import Channel, Grams, Stream, id_table, interned, token_id
 
 CHANNELS = (Channel("words", (1, 2)), Channel("skeleton", (3, 4)), Channel("characters", (4,)))
 
@@ -31,12 +29,12 @@ def skeleton_id(token: str) -> int:
     return token_id(token) if token.lower() in FUNCTION_WORDS or not token[0].isalnum() else _CONTENT_WORD
 
 
-def prose_features(texts: Sequence[str], language: str | None = None) -> Features:
+def prose_features(texts: Sequence[str], language: str | None = None) -> list[Grams]:
     tokens = [prose_tokens(text) for text in texts]
+    vocabulary, words = interned(tokens)
     streams = (
-        [list(map(token_id, words)) for words in tokens],
-        [list(map(skeleton_id, words)) for words in tokens],
-        [" ".join(words).encode(errors="replace") for words in tokens],
+        words.mapped(id_table(vocabulary)),
+        words.mapped(id_table(vocabulary, skeleton_id)),
+        Stream.of_characters(list(map(" ".join, tokens))),
     )
-    grams = [channel.grams(stream) for channel, stream in zip(CHANNELS, streams, strict=True)]
-    return Features(grams, np.array([[len(words)] for words in tokens], np.float64))
+    return [channel.grams(stream) for channel, stream in zip(CHANNELS, streams, strict=True)]

@@ -13,7 +13,7 @@ _VENDORED = re.compile(
     re.IGNORECASE,
 )
 _GENERATED = re.compile(
-    r"(?:^|/)(?:dist|_*generated_*)/|[.-]min\.js$|\.bundle\.js$|_pb2(?:_grpc)?\.py$|\.pb(?:\.\w+)?\.(?:go|cc|h)$"
+    r"(?:^|/)(?:dist|_*generated(?:[-_][\w-]*)?)/|[.-]min\.js$|\.bundle\.js$|_pb2(?:_grpc)?\.py$|\.pb(?:\.\w+)?\.(?:go|cc|h)$"
     r"|\.(?:g|designer)\.cs$|[._]generated\.\w+$",
     re.IGNORECASE,
 )

@@ -3,7 +3,8 @@
 import importlib
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from functools import cache
 
 import tree_sitter
@@ -21,7 +22,7 @@ _TEST_CALL = re.compile(
 )
 _TEST_MACRO = re.compile(rb"(?:TEMPLATE_)?(?:TEST_CASE|SCENARIO)\w*\s*\(")
 _HAS_CALLBACK = re.compile(rb"=>|\bfunction\b|\bdo\b|\)\s*\{|^\w+\s*\{")
-_TITLE = re.compile(r"""(["'`])(.{1,200}?)\1""")
+_TITLE = re.compile(r"""(["'`])((?:\\.|[^\\\n]){1,200}?)\1""")
 _MAX_NAME = 100
 
 
@@ -35,13 +36,17 @@ def parse(source: bytes, language: Language) -> tree_sitter.Tree:
     return tree_sitter.Parser(_grammar(language)).parse(source)
 
 
+PARSER: ContextVar[Callable[[bytes, Language], tree_sitter.Tree]] = ContextVar("parser", default=parse)
+"""The editor sets one that starts from a buffer's last tree."""
+
+
 def read_functions(text: str, language: Language, touching: Sequence[int] | None = None) -> list[Unit]:
     """The outermost functions, with their decorators and leading comments.
 
     `touching` is a sorted list of lines; functions far from all of them may be left out.
     """
     source = text.encode()
-    root = parse(source, language).root_node
+    root = PARSER.get()(source, language).root_node
     units = list(_Splitter(source, language, touching).functions(root))
     if root.has_error and touching is None and not language.has_macros and all(unit.skipped for unit in units):
         raise ReadError(f"does not parse as {language.name}: syntax error at line {_first_error(root)}")
@@ -117,7 +122,7 @@ class _Splitter:
     def _title(self, call: Node) -> str | None:
         opening = self.source[call.start_byte : min(call.end_byte, call.start_byte + 400)].decode(errors="ignore")
         title = _TITLE.search(opening.partition("=>")[0].partition(" do\n")[0])
-        return title.group(2) if title else None
+        return title.group(2).replace("\\", "") if title else None
 
     def _unit(self, name: Node | str, first: Node, last: Node, passed: list[Node]) -> Unit:
         name_line = (first if isinstance(name, str) else name).start_point.row + 1

@@ -3,7 +3,7 @@
 import gzip
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,8 @@ from inktrace.training.manifest import HOLDOUT_FOLD, fold_of
 from inktrace.training.rows import Row
 from inktrace.units import Kind, Unit
 
-EVALUATION_ONLY = frozenset({"ellipse", "rich_context", "semeval13_test_sample"})
-"""The first two have non-commercial licences; the third is a benchmark's test set."""
+EVALUATION_ONLY = frozenset({"ellipse", "rich_context", "semeval13_test_sample", "detectrl", "finance_claude"})
+"""The first two have non-commercial licences. The rest show each detector on a source that it has never seen."""
 
 _LANGUAGES = {"C++": "cpp", "C#": "csharp"}
 _PROMPT_ECHO = re.compile(r"\A\s*(?:(?:sure|certainly|okay)\W+)?here(?: is|'s| are)\b[^:\n]{0,200}[:\n]", re.IGNORECASE)
@@ -56,12 +56,12 @@ def benchmark_rows(data: Path) -> list[Row]:
     return rows
 
 
-def prose_rows(data: Path, detector: Detector, kind: Kind) -> list[Row]:
+def prose_rows(data: Path, detector: Detector, kind: Kind, lengths: Sequence[int] = _PARAGRAPH_WORDS) -> list[Row]:
     """Each text's opening, cut at a sentence's end, so that neither length nor truncation gives its label away."""
     rows, seen = [], set()
     for source, record in records(data / "prose"):
         whole = _PROMPT_ECHO.sub("", record["text"])
-        text = detector.prepare(Unit(kind, "", _opening(whole, _PARAGRAPH_WORDS[len(whole) % len(_PARAGRAPH_WORDS)])))
+        text = detector.prepare(Unit(kind, "", _opening(whole, lengths[len(whole) % len(lengths)])))
         if isinstance(text, str) and (key := (record["label"], whole[:300].lower())) not in seen:
             seen.add(key)
             label, group = record["label"], record["group"]

@@ -9,6 +9,7 @@ from typing import Any
 
 from inktrace.detectors.detector import Detector
 from inktrace.errors import InktraceError
+from inktrace.readers.boilerplate import foreign_path
 from inktrace.training.manifest import Source, fold_of
 from inktrace.training.mining import mined_path
 from inktrace.training.rows import Row
@@ -70,6 +71,8 @@ def _rows(detector: Detector, source: Source, corpus: Path) -> Iterator[Row]:
     for commit in mined_commits(source, corpus):
         label = commit["label"]
         for kind, language, path, raw in (*commit["units"], ("commit", "", "", commit["message"])):
-            if kind in _KINDS[detector.name] and isinstance(text := detector.prepare(Unit(kind, "", raw)), str):
+            if kind not in _KINDS[detector.name] or foreign_path(path):
+                continue
+            if isinstance(text := detector.prepare(Unit(kind, "", raw)), str):
                 details = language, path, commit["agent"], commit["time"], float(label == "ai")
                 yield Row(text, kind, label, source.name, commit["commit"], fold, *details)

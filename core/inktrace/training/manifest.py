@@ -8,6 +8,7 @@ from pathlib import Path
 from inktrace.errors import InktraceError
 
 MANIFEST = Path(__file__).with_name("repositories.tsv")
+SITES = Path(__file__).with_name("sites.tsv")
 
 DEVELOPMENT_FOLD = 0
 """Features and settings are chosen on this fold alone."""

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from inktrace.models.builtin import featuriser
-from inktrace.models.ngrams import BATCH, COLUMNS, Features
+from inktrace.models.ngrams import BATCH, COLUMNS, Grams
 from inktrace.training.rows import Row
 
 Indices = NDArray[np.intp]
 
 
-def featurised(detector: str, rows: Sequence[Row]) -> Iterator[tuple[Indices, Features]]:
+def featurised(detector: str, rows: Sequence[Row]) -> Iterator[tuple[Indices, list[Grams]]]:
     """Batches of one language each, with their rows' positions."""
     by_language = defaultdict(list)
     for index, row in enumerate(rows):
@@ -33,17 +33,17 @@ class Matrix:
     """The hashed column behind each column of `values`."""
 
 
-def build_matrix(batches: Sequence[tuple[Indices, Features]], kept: NDArray[np.bool_]) -> Matrix:
+def build_matrix(batches: Sequence[tuple[Indices, list[Grams]]], kept: NDArray[np.bool_]) -> Matrix:
     """The batches' rows in their original order, with the `kept` hashed columns only."""
     columns = np.flatnonzero(kept)
     compact = np.zeros(COLUMNS, np.int32)
     compact[columns] = np.arange(len(columns))
     blocks = []
-    for indices, features in batches:
+    for indices, channels in batches:
         parts = []
-        for grams in features.channels:
+        for grams in channels:
             keep = kept[grams.columns]
-            rows = grams.rows[keep].astype(np.int32)
+            rows = np.repeat(np.arange(len(indices), dtype=np.int16), grams.counts)[keep]
             parts.append((grams.scales.astype(np.float32)[rows], rows, compact[grams.columns[keep]]))
         values, rows, places = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(rows, kind="stable")

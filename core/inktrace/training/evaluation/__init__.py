@@ -1,0 +1,1 @@
+"""`inktrace evaluate`: the figures in the model cards."""
