@@ -9,13 +9,14 @@ from inktrace.detectors import code, editlens, hc3
 from inktrace.findings import FileReport, Finding, Outcome, Report
 from inktrace.git.changes import Change
 from inktrace.git.descriptions import Description
-from inktrace.git.disclosure import Disclosure, read_disclosure
+from inktrace.git.disclosure import Disclosure, is_agent, read_disclosure
 from inktrace.git.earlier import without_earlier_text
 from inktrace.git.edits import NOT_WRITTEN, Edit, Edits, read_edits, unread
 from inktrace.git.papers import ChangedPaper, judge_papers, may_be_in_paper
 from inktrace.git.repository import Blobs, Commit
 from inktrace.languages import LANGUAGES
 from inktrace.readers.markers import marker_lines
+from inktrace.readers.paragraphs import opening_words
 from inktrace.reports.wording import count
 from inktrace.settings import Settings
 from inktrace.units import Unit
@@ -125,8 +126,9 @@ def _judge_messages(engine: "Engine", commits: Sequence[Commit]) -> list[FileRep
     reports = []
     for commit in reversed(commits):
         text = commit.message.rstrip()
-        if commit.has_own_message and len(_WORD.findall(text)) >= hc3.LEAST_WORDS:
-            unit = Unit("commit", text.partition("\n")[0][:80], text, 1, text.count("\n") + 1)
+        from_template = "[bot]" in commit.author and not is_agent(engine.settings, commit.author)
+        if commit.has_own_message and not from_template and len(_WORD.findall(text)) >= hc3.LEAST_WORDS:
+            unit = Unit("commit", opening_words(text.partition("\n")[0]), text, 1, text.count("\n") + 1)
             reports.append(engine.judge(f"commit {commit.id[:12]}", [unit]))
     return reports
 

@@ -79,7 +79,8 @@ def judged(job: Job, settings: Settings, change: Change, report: ChangeReport) -
 def _is_notable(job: Job, change: Change, report: ChangeReport) -> bool:
     """A hint alone is not: at one in a hundred functions, many a human pull request holds one."""
     has_paper = any(file.paper and file.paper.lr_k2 is not None for file in report.files)
-    guides_reading = bool(report.disclosure and report.disclosure.declares_ai and ranked_flags(report))
+    has_place = any(not is_message(file) for file, _ in ranked_flags(report))
+    guides_reading = has_place and bool(report.disclosure and report.disclosure.declares_ai)
     escapes_block = job.policy == "block" and bool(report.new_markers or change.merged_in)
     return report.flagged or has_paper or guides_reading or escapes_block
 

@@ -181,6 +181,7 @@ def test_commit_messages_count_toward_the_one_verdict(repo, flagged_prose, plain
     base = repo.commit({})
     repo.commit({"a.py": plain_code}, "Add sums\n\n" + flagged_prose)
     repo.commit({}, 'Revert "Add cache"\n\n' + flagged_prose)
+    repo.git("commit", "--allow-empty", "--author=dependabot[bot] <bot@example.com>", "-m", "Bump\n\n" + flagged_prose)
     report = between(repo, base)
     [message] = [file.units[0] for file in report.files if is_message(file)]
     assert (message.name, message.detector, message.result.evidence is not None) == ("Add sums", "hc3", True)

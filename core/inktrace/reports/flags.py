@@ -8,14 +8,18 @@ from inktrace.reports.wording import count, noun
 
 
 def ranked_flags(report: Report) -> list[tuple[FileReport, Finding]]:
-    """Flagged units, strongest first. Of a paper that a change edits, only the windows that it touched."""
+    """Flagged units, strongest first, then commit messages. Of a changed paper, only the windows that were touched."""
     touched = report.touched if isinstance(report, ChangeReport) else None
 
     def shown(file: FileReport, finding: Finding) -> bool:
         return touched is None or finding.unit.kind != "window" or finding in touched.get(file.path, ())
 
     flags = [(file, finding) for file, finding in report.findings() if finding.flagged and shown(file, finding)]
-    return sorted(flags, key=lambda pair: (-(pair[1].result.evidence or 0), -(pair[1].score or 0)))
+    return sorted(flags, key=lambda pair: _rank(pair[1]))
+
+
+def _rank(finding: Finding) -> tuple[bool, float, float]:
+    return finding.unit.kind == "commit", -(finding.result.evidence or 0), -(finding.score or 0)
 
 
 def counted_noun(finding: Finding) -> str:
