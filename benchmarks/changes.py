@@ -22,7 +22,7 @@ from pathlib import Path
 
 BIN = Path(sys.executable).parent
 LIBRARY = Path(sysconfig.get_path("stdlib"))
-ROUNDS = 9
+ROUNDS = 7
 
 Command = tuple[Sequence[object], Path]
 
@@ -96,19 +96,14 @@ def hook(folder: Path) -> None:
     }
     for name in ("line", "settings"):
         (folder / name / ".inktrace.yaml").write_text("policy: advise\nexclude: [old/]\n")
+    if find_spec("torch") and find_spec("transformers"):
+        commands["import torch, transformers"] = [sys.executable, "-c", "import torch, transformers"], folder
     runs: dict[str, list[tuple[float, float, str]]] = {name: [] for name in commands}
     for command in commands.values():
         measure(command)
     for _ in range(ROUNDS):
         for name, command in commands.items():
             runs[name].append(measure(command))
-    if find_spec("torch") and find_spec("transformers"):
-        imports = "import torch; from transformers import AutoModelForSequenceClassification, AutoTokenizer"
-        for name, code in (
-            ("import torch, transformers", "import torch, transformers"),
-            ("... and its classes", imports),
-        ):
-            runs[name] = [measure(([sys.executable, "-c", code], folder)) for _ in range(3)]
     for name, found in runs.items():
         seconds, megabytes = statistics.median(run[0] for run in found), max(run[1] for run in found)
         print(f"{name:32}{seconds * 1000:7.0f} ms{megabytes:6.0f} MB  {found[0][2]}")

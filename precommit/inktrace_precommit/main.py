@@ -1,6 +1,8 @@
 """`inktrace-precommit`. It imports little until there is something to score."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -21,6 +23,7 @@ _INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 lets git go on, 1 is the policy's objection, 2 is a failure that the policy cannot pass over."""
+    _spare_start_and_exit()
     arguments = _parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -38,6 +41,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     if objection:
         say(f"stopped: {objection}")
     return 1 if objection else 0
+
+
+def _spare_start_and_exit() -> None:
+    """Most of a run is imports. Collecting garbage among them, and starting threads for numpy, only slow it."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _parser() -> argparse.ArgumentParser:
