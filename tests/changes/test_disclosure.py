@@ -91,6 +91,7 @@ def test_a_trailer_that_a_squash_inherits_is_shown_as_such():
         (UNUSED, f"<!-- {ticked(UNUSED)}", "unanswered"),
         (UNUSED, "", "unanswered"),
         (f"<!--\n{USED}-->", ticked(USED), "declared_ai"),
+        ("<!-- If so, write:\nNo AI was used.\n-->\n", "No AI was used.\n", "declared_none"),
         (EITHER, ticked(EITHER), "declared_none"),
         (EITHER, EITHER.replace("[ ] **If", "[x] **If"), "declared_ai"),
         (EITHER, EITHER.replace("[ ]", "[x]"), "declared_none"),

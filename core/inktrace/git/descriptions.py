@@ -40,7 +40,9 @@ class Description:
     """The login of the account that opened it."""
 
     def template_lines(self) -> set[str]:
-        return {_key(line) for template in self.templates for line in template.splitlines()} - {""}
+        """What stands in a description unasked. A line copied from a template's comment is the author's choice."""
+        lines = (line for template in self.templates for line in _NOT_SAID.sub("", template).splitlines())
+        return {_key(line) for line in lines if not _BOX.match(line)} - {""}
 
     def own_text(self) -> str:
         """Without the template's lines, check boxes, comments, code and quotations."""
@@ -105,6 +107,5 @@ def _plain(text: str) -> str:
 
 
 def _key(line: str) -> str:
-    """A line as it is compared with the template's: ticking its box or changing its spaces makes no new line."""
-    box = _BOX.match(line)
-    return " ".join(re.findall(r"\w+", line[box.end() if box else 0 :].lower()))
+    """A line as it is compared with the template's: its words alone."""
+    return " ".join(re.findall(r"\w+", line.lower()))
