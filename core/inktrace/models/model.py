@@ -25,8 +25,8 @@ class Model(Protocol):
     def margins(self, texts: Sequence[str], language: str | None) -> Floats:
         """The log-odds of each text's score."""
 
-    def weigh(self, text: str, parts: Sequence[str], language: str | None) -> Floats | None:
-        """How much each part of `text` adds to its margin. None where the model cannot tell."""
+    def weigh(self, texts: Sequence[str], parts: Sequence[Sequence[str]], language: str | None) -> list[Floats] | None:
+        """How much each part of each text adds to its margin. None where the model cannot tell."""
 
 
 @dataclass(frozen=True)

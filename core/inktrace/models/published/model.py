@@ -31,7 +31,7 @@ class PublishedModel:
     def margins(self, texts: Sequence[str], language: str | None) -> Floats:
         return self.numbers(texts) if texts else np.empty(0)
 
-    def weigh(self, text: str, parts: Sequence[str], language: str | None) -> None:
+    def weigh(self, texts: Sequence[str], parts: Sequence[Sequence[str]], language: str | None) -> None:
         return None
 
     def numbers(self, texts: Sequence[str]) -> Floats:
