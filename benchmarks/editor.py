@@ -178,7 +178,7 @@ def main() -> None:
             paths = [LIBRARY / "_pydecimal.py", *arguments.files]
             texts = {path.name: path.read_text(encoding="utf-8") for path in paths} | {"reference.md": document(20_000)}
             for name, text in texts.items():
-                time_edits(root, name, text, edits=200)
+                time_edits(root, name, text, edits=1000)
         if arguments.only in (None, "memory"):
             measure_memory(root, edits=10_000)
 

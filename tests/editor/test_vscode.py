@@ -31,6 +31,12 @@ SETTINGS = {
     "files.autoSave": "off",
     "git.enabled": False,
     "remote.autoForwardPorts": False,
+    # `--disable-telemetry` does not reach VS Code's built-in extensions.
+    "telemetry.telemetryLevel": "off",
+    "workbench.enableExperiments": False,
+    "json.schemaDownload.enable": False,
+    "npm.fetchOnlinePackageInfo": False,
+    "typescript.disableAutomaticTypeAcquisition": True,
 }
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -52,15 +58,17 @@ def vscode(tool, tmp_path):
         "XDG_DATA_HOME": str(tmp_path / "data"),
         "VSCODE_CLI": "1",  # or VS Code takes its PATH from a login shell
     }
-    user = tmp_path / "data" / "code-server" / "User"
-    user.mkdir(parents=True)
-    (user / "settings.json").write_text(json.dumps(SETTINGS))
     subprocess.run([code_server, "--install-extension", vsix], env=environment, check=True)
 
     flags = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-telemetry", "--disable-update-check"]
     with subprocess.Popen([code_server, *flags], env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = next(found for line in server.stdout if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))[0]
+            for level in ("User", "Machine"):
+                # With itself as its proxy, nothing that VS Code asks for leaves the machine.
+                settings = tmp_path / "data" / "code-server" / level / "settings.json"
+                settings.parent.mkdir(exist_ok=True)
+                settings.write_text(json.dumps(SETTINGS | {"http.proxy": address}))
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
                 page = browser.new_page(viewport={"width": 1100, "height": 620}, base_url=address)
@@ -167,7 +175,7 @@ def test_the_packaged_extension(vscode, repo, code, tmp_path):
     expect(status).to_have_text("inktrace: flagged")
     quick_fix(page, 37, "exclude this file")
     expect(status).to_have_text("inktrace: skipped")
-    expect(page.locator(".codelens-decoration:visible")).to_have_count(0)
+    expect(page.locator(".editor-instance .codelens-decoration:visible")).to_have_count(0)
     pick(page, ".inktrace.yaml", ".inktrace.yaml")
     expect(page.locator(".view-line", has_text='"/inventory.py"')).to_be_visible()
     page.keyboard.insert_text("x")

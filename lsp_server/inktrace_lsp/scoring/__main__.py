@@ -5,6 +5,7 @@ import logging
 import pickle
 import signal
 from contextlib import suppress
+from pathlib import Path
 
 from inktrace_lsp.stdio import claim_stdio
 
@@ -13,10 +14,15 @@ def main() -> None:
     questions, answers = claim_stdio()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server decides when this process ends
     gc.disable()
+    from inktrace.errors import InktraceError
+    from inktrace.models.loading import load_model
+    from inktrace.settings import Settings
     from inktrace_lsp.jobs import Explain, failed
     from inktrace_lsp.scoring.analysis import analyse, explain
     from inktrace_lsp.scoring.projects import Projects
 
+    with suppress(InktraceError):  # the first job reports it
+        load_model("code", Settings(Path()))  # now, while the server is still starting
     gc.freeze()
     gc.enable()
     projects = Projects()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from inktrace.engine import Engine
 from inktrace.errors import InktraceError, ReadError
 from inktrace.findings import FileReport, Finding, Outcome, Span, Verdict
+from inktrace.git.repository import find_root
 from inktrace.languages import LANGUAGES
 from inktrace.readers.documents import NotAuthoredError, read_cell, read_units
 from inktrace.readers.formats import INCLUDING, file_type
@@ -12,7 +13,6 @@ from inktrace.readers.functions import PARSER, parse
 from inktrace.reports.wording import finding_sentence, noun
 from inktrace.units import Document, Unit
 from inktrace_lsp.jobs import Analysis, Explain, Job, Mark, Part, failed
-from inktrace_lsp.scoring import changes
 from inktrace_lsp.scoring.papers import including_file, paper_verdict, project_reader
 from inktrace_lsp.scoring.projects import Projects
 from inktrace_lsp.scoring.reparsing import reparser
@@ -52,23 +52,26 @@ def _judge(job: Job, engine: Engine) -> tuple[FileReport, bool]:
         reason = "excluded by the settings" if engine.settings.excludes(name) else left_out(path, root, job.epoch)
         if reason:
             raise NotAuthoredError(reason)
+    # A buffer that is in no repository is all new.
+    if only_changes := bool(job.since and path and root and find_root(root)):
+        from inktrace_lsp.scoring import changes
     if job.is_notebook:
         units = [unit for part in job.parts for unit in _cell_units(job, part)]
-        return engine.judge(name, changes.changed_cells(job, name, units) if changes.applies(job) else units), False
+        return engine.judge(name, changes.changed_cells(job, name, units) if only_changes else units), False
 
     form = form_of(job, job.parts[0])
     if form is None:
         raise NotAuthoredError(f"no reader for {file_type(name)}")
     document = Document(name, job.parts[0].text.encode(errors="replace"), form)
     if form in LANGUAGES:
-        functions = changes.changed_code(job, document, form) if changes.applies(job) else read_units(document, form)
+        functions = changes.changed_code(job, document, form) if only_changes else read_units(document, form)
         return engine.judge(name, functions), False
 
     # A part is read through the file that includes it, whose macros decide what its words are.
     whole = _whole(job, engine, document, form)
     paragraphs = engine.read(whole, form)
     own = [replace(unit, path=None) if unit.path else unit for unit in paragraphs if (unit.path or whole.path) == name]
-    if changes.applies(job):
+    if only_changes:
         own = changes.changed_paragraphs(job, document, own)
     if not engine.is_paper(whole, form):
         return engine.judge(name, own), False

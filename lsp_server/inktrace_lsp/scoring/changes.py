@@ -7,7 +7,7 @@ from pathlib import Path
 from inktrace.errors import InktraceError, ReadError
 from inktrace.git.authorship import written_lines
 from inktrace.git.edits import Edit, earlier_text, size_limit, written_units
-from inktrace.git.repository import Repository, find_root, parse_raw
+from inktrace.git.repository import Repository, parse_raw
 from inktrace.git.written import written_paragraphs
 from inktrace.readers.documents import NotAuthoredError
 from inktrace.readers.formats import format_of
@@ -32,12 +32,6 @@ def changed_cells(job: Job, name: str, units: Sequence[Unit]) -> list[Unit]:
     text = "\n".join(unit.text for unit in units)
     edit = Edit(Document(name, b""), "notebook", text, frozenset(_written(job, name, text)), tuple(units))
     return _some(job, edit.units())
-
-
-def applies(job: Job) -> bool:
-    """A buffer that is in no repository is all new."""
-    _, path, root = job.place
-    return bool(job.since and path and root and find_root(root))
 
 
 def _some(job: Job, units: list[Unit]) -> list[Unit]:

@@ -92,7 +92,7 @@ async function install(
   try {
     for (const step of [
       ["venv", "--no-project", "--relocatable", "--python", ">=3.11", draft],
-      ["pip", "install", "--compile-bytecode", "--python", draft, wheel],
+      ["pip", "install", "--python", draft, wheel],
     ]) {
       // Outside the workspace, so that its uv.toml and .python-version choose nothing.
       log.info((await promisify(execFile)(uv, step, { cwd: storage, signal: abort.signal })).stderr);
