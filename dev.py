@@ -47,7 +47,7 @@ def install_for_development() -> None:
 
 
 def install_programs() -> None:
-    """The real editors and the browser that tests drive. A test skips, with the reason, where its program is missing."""
+    """The real editors and the browser that tests drive. Outside CI, a test skips where its program is missing."""
     conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
     if conda and os.name != "nt" and not all((TOOLS / "bin" / name).exists() for name in CONDA_TOOLS):
         verb = "install" if (TOOLS / "conda-meta").exists() else "create"

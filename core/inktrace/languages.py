@@ -88,7 +88,7 @@ _ALL = (
         bindings=("init_declarator",),
         wrappers=("template_declaration", "declaration"),
         has_macros=True,
-        strings=rf'R"\w{{0,16}}\([\s\S]*?\)\w{{0,16}}"|{_DOUBLE}|{_CHARACTER}',
+        strings=rf'R"\w{{0,16}}\([\s\S]*?(?:\)\w{{0,16}}"|\Z)|{_DOUBLE}|{_CHARACTER}',
     ),
     _ecmascript("javascript", (".js", ".jsx", ".mjs", ".cjs"), "tree_sitter_javascript:language"),
     _ecmascript("typescript", (".ts", ".mts", ".cts"), "tree_sitter_typescript:language_typescript"),
@@ -110,7 +110,7 @@ _ALL = (
         "tree_sitter_rust:language",
         functions=("function_item",),
         decorators=("attribute_item",),
-        strings=rf'r#+"[\s\S]*?"#+|"(?:[^"\\]|\\[\s\S])*+"|{_CHARACTER}',
+        strings=rf'r#+"[\s\S]*?(?:"#+|\Z)|"(?:[^"\\]|\\[\s\S])*+"|{_CHARACTER}',
     ),
     Language(
         "csharp",
@@ -170,4 +170,4 @@ LANGUAGES = {language.name: language for language in _ALL}
 def literals(language: Language) -> re.Pattern[str]:
     """Matches a comment (group 1) or a string literal (group 2)."""
     # The look-ahead passes over other characters several times faster than trying each alternative would.
-    return re.compile(f"(?=[/#\"'`@Rr])(?:({language.comments})|({language.strings}))")
+    return re.compile(f"(?=[/#\"'`@Rr])(?:({language.comments})|(?<!\\\\)({language.strings}))")

@@ -53,7 +53,7 @@ def test_a_function_scores_the_same_in_its_file_alone_and_in_any_batch(engine, f
         (
             "python",
             "def f(a, *b, c=[]):\n  n = 0",
-            "def f(a: dict[str, int], *b: 'T', c: X = []) -> list[T]:\n  n: int = 0",
+            "def f(a: dict[str, int], *b: T, c: X = []) -> list[T]:\n  n: int = 0",
         ),
         ("python", "def f():\n  '''Says\n  why.'''\n  #note", 'def f():\n    """Says why."""\n    # note'),
         ("javascript", "const f = x => { return 'it\\'s' }", 'const f = (x) => {\n  return "it\'s";\n};'),

@@ -81,8 +81,15 @@ def test_no_rate_is_claimed_without_three_expected_flags():
 
 
 def test_a_cut_holds_for_the_higher_scoring_kind_and_despite_ties():
-    low, high = np.zeros(5000), np.repeat([1.0, 2.0], 500)
-    assert np.mean(high >= measure_tail(low, high).value_at(0.01)) == 0
+    values = np.repeat([0.0, 1.0, 2.0], [50_000, 200, 200])
+    assert measure_tail(values).value_at(0.01) < 1
+    assert measure_tail(values, values > 0).value_at(0.01) > 2
+
+
+def test_a_rate_that_rests_on_one_repository_gets_a_higher_cut():
+    sources = np.repeat(np.arange(100), 100)
+    values = np.random.default_rng(0).normal(size=10_000) + 10 * (sources == 0) * (np.arange(10_000) < 60)
+    assert measure_tail(values).value_at(0.01) < 3 < measure_tail(values, sources=sources).value_at(0.01)
 
 
 def test_rates_round_trip_and_a_newer_format_is_refused():

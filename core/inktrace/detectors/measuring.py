@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inktrace.detectors.rates import SizeBin, Tail, VerdictTable, samples_needed, strength
 from inktrace.models.model import Floats
@@ -12,6 +13,12 @@ from inktrace.models.model import Floats
 SIZE_BINS = (2, 6, 21, 101)
 _RATES = (0.9, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002, 0.0001)
 _DIGITS = 4
+_LEAST_PART = 200
+_RESAMPLINGS = 200
+_CONFIDENCE = 0.9
+
+Mask = NDArray[np.bool_]
+Sources = NDArray[np.integer]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +28,10 @@ class UnitSet:
     units: int
     second: float
     """The second-highest evidence."""
+    source: int = 0
+    """Its repository. Sets from one repository share a style, and are not independent samples."""
+    is_closest: bool = False
+    """It is of the kind that users bring, and the rate must hold for that kind alone too."""
 
     @classmethod
     def of(cls, evidence: Sequence[float] | Floats) -> "UnitSet":
@@ -28,25 +39,34 @@ class UnitSet:
         return cls(len(evidence), float(distinct[-2]) if len(distinct) > 1 else 0.0)
 
 
-def measure_tail(*samples: Floats, rate: float | None = None) -> Tail:
-    """The tail down to the lowest rate that the samples support, with a knot at `rate`.
+def measure_tail(values: Floats, *parts: Mask, sources: Sources | None = None, rate: float | None = None) -> Tail:
+    """The tail down to the lowest rate that the values support, with a knot at `rate`.
 
-    Given several kinds of human work, each rate holds for the kind that scores highest.
+    Each rate also holds for each of `parts` that is large enough to tell, such as recent work. With the repository of
+    each value in `sources`, it holds in nine of ten resamplings of the repositories.
     """
-    total = sum(map(len, samples))
-    rates = [r for r in sorted({*_RATES, rate or _RATES[0]}, reverse=True) if total >= samples_needed(r)]
-    values: list[float] = []
-    for share in rates:
-        large_enough = [sample for sample in samples if len(sample) >= samples_needed(share)]
-        cut = max(_cut(sample, share) for sample in large_enough or [np.concatenate(samples)])
-        values.append(round(max(cut, *(value + 10**-_DIGITS for value in values[-1:]), -math.inf), _DIGITS))
-    return Tail(values, [round(-math.log10(share), 12) for share in rates], total)
+    rates = [r for r in sorted({*_RATES, rate or _RATES[0]}, reverse=True) if len(values) >= samples_needed(r)]
+    cuts = [_cuts(values, rates, sources), *(_cuts(values[part], rates) for part in parts if part.sum() >= _LEAST_PART)]
+    knots: list[float] = []
+    for cut in np.max(cuts, axis=0).tolist():
+        # Just above the highest value that must stay unflagged, so that ties cannot push the share past its rate.
+        knots.append(round(max([cut, *knots[-1:]]) + 10**-_DIGITS, _DIGITS))
+    return Tail(knots, [round(-math.log10(share), 12) for share in rates], len(values))
 
 
-def _cut(sample: Floats, rate: float) -> float:
-    """Just above the highest value that must stay unflagged, so that ties cannot push the share past `rate`."""
-    place = len(sample) - 1 - int(rate * len(sample))
-    return float(np.partition(sample, place)[place]) + 10**-_DIGITS
+def resamplings(sources: int, number: int) -> Floats:
+    """How often each source is drawn, a row for each resampling."""
+    return np.random.default_rng(0).multinomial(sources, [1 / sources] * sources, number).astype(np.float64)
+
+
+def _cuts(values: Floats, rates: Sequence[float], sources: Sources | None = None) -> Floats:
+    order = np.argsort(-values)
+    source = np.zeros(len(values), np.intp) if sources is None else np.unique(sources, return_inverse=True)[1][order]
+    cuts = []
+    for draws in resamplings(source.max() + 1, _RESAMPLINGS if source.any() else 1):
+        above = np.cumsum(draws[source])
+        cuts.append(values[order[np.searchsorted(above, above[-1] * np.array(rates), "right")]])
+    return np.asarray(np.quantile(cuts, _CONFIDENCE, axis=0))
 
 
 def measure_table(sets: Sequence[UnitSet], rate: float) -> VerdictTable | None:
@@ -62,7 +82,10 @@ def measure_table(sets: Sequence[UnitSet], rate: float) -> VerdictTable | None:
     if not starts:
         return None
     starts[0] = SIZE_BINS[0]
-    spans = zip(starts, [*starts[1:], math.inf], strict=True)
-    return VerdictTable(
-        [SizeBin(start, measure_tail(strengths[(sizes >= start) & (sizes < end)], rate=rate)) for start, end in spans]
+    sources, closest = (
+        np.array([entry.source for entry in sets], np.uint64),
+        np.array([entry.is_closest for entry in sets]),
     )
+    masks = ((sizes >= start) & (sizes < end) for start, end in zip(starts, [*starts[1:], math.inf], strict=True))
+    tails = (measure_tail(strengths[mask], closest[mask], sources=sources[mask], rate=rate) for mask in masks)
+    return VerdictTable(list(map(SizeBin, starts, tails)))

@@ -16,11 +16,12 @@ _COMMENT_MARKS = re.compile(r"""^[ \t]*(?:/[/*]+!?|#+|\*+(?!/)|"{3}|'{3})|(?:\*+
 _COMMENT_OPENER = re.compile(r"""/[/*]{1,2}|#|["']""")
 _STRING_PREFIXES = ("", "f", "r", "b", "rf", "fr")
 _NOT_IN_STRINGS = str.maketrans("", "", "\"'`\\")
+_LONGEST_ANNOTATION = 1000
 _PYTHON_DEF = re.compile(r"\bdef\s+\w+\s*\(")
 _PYTHON_SIGNATURE = re.compile(r"[][(){},:=]")
 _PYTHON_VARIABLE = re.compile(
     r"^([ \t]*(?!(?:else|try|finally|except|lambda)\b)[A-Za-z_][\w.]*)[ \t]*:[ \t]*"
-    r"[\w.§|]+(?:[ \t]*[\w.§|]|\[[^=:]{0,300}?\])*?[ \t]*=(?!=)",
+    r"[\w§](?:[\w.§| \t]|\[(?:[^][=:]|\[(?:[^][=:]|\[[^][=:]*+\])*+\])*+\])*+=(?!=)",
     re.MULTILINE,
 )
 
@@ -82,8 +83,10 @@ def _without_annotations(code: str) -> str:
                 kept.append(code[position : mark.start()])
                 position, in_annotation = mark.start(), True
             if depth <= 0:
-                colon = code.find(":", mark.end())
+                colon = code.find(":", mark.end(), mark.end() + _LONGEST_ANNOTATION)
                 kept.append(code[position : mark.end()])
                 position = colon if colon >= 0 else mark.end()
                 break
+        else:
+            break  # never closed, so nothing after it is a signature
     return _PYTHON_VARIABLE.sub(r"\1 =", "".join(kept) + code[position:])

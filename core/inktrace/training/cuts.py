@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from inktrace.detectors.measuring import UnitSet, measure_table, measure_tail
+from inktrace.detectors.measuring import Mask, UnitSet, measure_table, measure_tail
 from inktrace.detectors.rates import UNIT_RATE, Tail, VerdictTable, samples_needed
-from inktrace.training.scored import Mask, Scored
+from inktrace.training.scored import Scored
 from inktrace.training.sets import SCOPES, sets_of
+from inktrace.training.sites import SITE_PAPERS, WHOLE_PDFS
 
 LOWEST_RATE = 0.001
 _LEAST_REPOSITORIES = 5
@@ -28,21 +29,20 @@ def unit_tails(scored: Scored) -> dict[str, Tail]:
     """One detector's tail for each stratum that has enough human work."""
     human = scored.where(scored.human)
     mined, margins = human["mined"], human["margin"]
+    recent = human.has("label", "placebo", "banned")  # newer styles score higher, and users' work is newer still
     tails = {}
     for name, mask in _strata(human).items():
         kind, _, language = name.partition("/")
         if language:
-            own = mask & mined
+            own, overall = mask & mined, mined & human.has("kind", kind)
             if (
                 own.sum() >= samples_needed(UNIT_RATE)
                 and len(np.unique(human["repository"][own])) >= _LEAST_REPOSITORIES
             ):
-                tails[name] = _raised(
-                    measure_tail(margins[own]), measure_tail(margins[mined & human.has("kind", kind)])
-                )
+                tails[name] = _raised(*(measure_tail(margins[rows], recent[rows]) for rows in (own, overall)))
         elif mask.sum() >= samples_needed(UNIT_RATE):
-            # The rate has to hold in repositories and outside them. Standard input may be a commit message too.
-            tails[name] = measure_tail(margins[mined if kind == "message" else mask & mined], margins[mask & ~mined])
+            own = mask | mined if kind == "message" else mask  # standard input may be a commit message too
+            tails[name] = measure_tail(margins[own], mined[own], ~mined[own], recent[own])
     return tails
 
 
@@ -71,7 +71,14 @@ def verdict_tables(units: Scored) -> dict[str, VerdictTable]:
         family = "mixed" if scope == "all" else scope
         sets = sets_of(units, scope)
         sets = sets.where(sets.has("family", family) & (sets.human | sets.has("label", "tree")))
-        samples = list(map(UnitSet, sets["size"].tolist(), sets["second"].tolist()))
+        # Most human papers came as text that others extracted. Those read here from PDFs score higher.
+        columns = (
+            sets["size"],
+            sets["second"],
+            sets["repository"] * sets["mined"],
+            sets.has("source", SITE_PAPERS, WHOLE_PDFS),
+        )
+        samples = list(map(UnitSet, *(column.tolist() for column in columns)))
         # With too little data for the lowest rate, the table still serves the higher ones.
         for rate in (LOWEST_RATE, 0.005, 0.01):
             if table := measure_table(samples, rate):

@@ -24,6 +24,8 @@ _STRENGTH = 8
 """The inverse of the L2 penalty, as scikit-learn's `C`."""
 _SMALL_SOURCE = 50
 _MOST_BALANCING = 4
+_RECENT_HUMAN = 2.5
+"""Recent human work weighs more, so that the model learns the author and not the year."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class TrainingSet:
 
     def fit(self, folds: Sequence[int]) -> Linear:
         chosen = np.flatnonzero(np.isin(self._folds, folds))
-        rows = [self._rows[index] for index in chosen]
+        rows = [self._rows[index] for index in chosen.tolist()]
         grades, weights = np.array([row.grade for row in rows], np.float64), _balanced_weights(rows)
         # A graded text is shown twice, as AI and as human, in the proportions of its grade.
         as_ai, as_human = np.flatnonzero(grades > 0), np.flatnonzero(grades < 1)
@@ -62,7 +64,7 @@ class TrainingSet:
         scales = _feature_scales(values, labels, weights) * common
         values.data *= scales[values.indices]
         coefficients, bias = _regression(values, labels, weights)
-        if not self._is_prose.all():
+        if self._is_prose.any() and not self._is_prose.all():
             # Together, comments explain away the code and the other way round. Each alone learns what the other hid.
             for side in (self._is_prose, ~self._is_prose):
                 alone, own_bias = _regression(values[:, side], labels, weights)
@@ -110,6 +112,7 @@ def _balanced_weights(rows: Sequence[Row]) -> Floats:
     """A source weighs as the root of its size, and within a language and kind of unit both labels weigh the same."""
     sizes = Counter((row.source, row.is_human) for row in rows)
     weights = np.array([(sizes[row.source, row.is_human] + _SMALL_SOURCE) ** -0.5 for row in rows])
+    weights *= [_RECENT_HUMAN if row.label in ("placebo", "banned") else 1 for row in rows]
     grades = np.array([row.grade for row in rows], np.float64)
     strata = _codes([(row.language, row.kind, row.is_mined) for row in rows])
     ai, human = (np.bincount(strata, weights * share) + 1e-9 for share in (grades, 1 - grades))

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from inktrace.detectors.detector import Detector
 from inktrace.errors import InktraceError
@@ -13,7 +13,7 @@ from inktrace.readers.boilerplate import foreign_path
 from inktrace.training.manifest import Source, fold_of
 from inktrace.training.mining import mined_path
 from inktrace.training.rows import Row
-from inktrace.units import Unit
+from inktrace.units import Kind, Unit
 
 _KINDS = {"code": ("function", "block"), "editlens": ("paragraph",), "hc3": ("commit",)}
 _TEST_PATH = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|testing|e2e)(?:[/_.-]|$)|Tests?[/.]|Spec\.")
@@ -70,9 +70,9 @@ def _rows(detector: Detector, source: Source, corpus: Path) -> Iterator[Row]:
     fold = fold_of(source.name)
     for commit in mined_commits(source, corpus):
         label = commit["label"]
-        for kind, language, path, raw in (*commit["units"], ("commit", "", "", commit["message"])):
+        for kind, language, path, raw in [*commit["units"], ["commit", "", "", commit["message"]]]:
             if kind not in _KINDS[detector.name] or foreign_path(path):
                 continue
-            if isinstance(text := detector.prepare(Unit(kind, "", raw)), str):
+            if isinstance(text := detector.prepare(Unit(cast(Kind, kind), "", raw)), str):
                 details = language, path, commit["agent"], commit["time"], float(label == "ai")
                 yield Row(text, kind, label, source.name, commit["commit"], fold, *details)

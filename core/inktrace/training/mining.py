@@ -68,16 +68,16 @@ def mine(source: Source, clones: Path, corpus: Path, limit: int | None) -> None:
 
 def _rows(source: Source, repository: Repository, blobs: Blobs, limit: int | None) -> Iterator[Row]:
     history = repository.commits("--no-merges", source.commit)
-    labelled = [(commit, label) for commit in history if (label := label_commit(commit, source.bans_ai_since))]
+    labelled = [(commit, *found) for commit in history if (found := label_commit(commit, source.bans_ai_since))]
     taken: Counter[str] = Counter()
 
     def wanted(label: str) -> bool:
         return limit is None or label in ("ai", "banned") or taken[label] < limit
 
     for start in range(0, len(labelled), 500):
-        batch = [(commit, label) for commit, label in labelled[start : start + 500] if wanted(label[0])]
-        changes = repository.changes_of([commit.id for commit, _ in batch]) if batch else {}
-        for commit, (label, agent) in batch:
+        batch = [entry for entry in labelled[start : start + 500] if wanted(entry[1])]
+        changes = repository.changes_of([commit.id for commit, _, _ in batch]) if batch else {}
+        for commit, label, agent in batch:
             files = [file for file in changes.get(commit.id, ()) if _is_mined(file.path)]
             if wanted(label) and len(files) <= MAX_FILES:
                 units, code_lines = _written(files, blobs)

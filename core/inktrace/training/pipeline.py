@@ -44,7 +44,7 @@ def train(detector: str, workspace: Workspace, out: Path, say: Say) -> None:
     del training_set
     # The mean of the fold models ships, so that the rates measured on them carry over to it.
     mean = Linear(
-        sum(fit.weights for fit in fits.values()) / len(fits), float(np.mean([f.bias for f in fits.values()]))
+        np.mean([fit.weights for fit in fits.values()], axis=0), float(np.mean([f.bias for f in fits.values()]))
     )
     models = {fold: _compact(detector, fit) for fold, fit in (fits | {HOLDOUT_FOLD: mean}).items()}
     say(f"{detector}: scoring")
@@ -61,7 +61,7 @@ def score_rows(model: BuiltinModel, rows: Sequence[Row]) -> Scored:
     languages = np.array([row.language for row in rows])
     for language in np.unique(languages):
         chosen = np.flatnonzero(languages == language)
-        margins[chosen] = model.margins([rows[index].text for index in chosen], str(language) or None)
+        margins[chosen] = model.margins([rows[index].text for index in chosen.tolist()], str(language) or None)
     return Scored.of(rows, margins)
 
 

@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from inktrace.detectors.measuring import Mask
 from inktrace.models.model import Floats
 from inktrace.training.histories import is_agent_file, is_test
 from inktrace.training.labels import HUMAN_LABELS
 from inktrace.training.rows import Row
-
-Mask = NDArray[np.bool_]
 
 
 def _key(source: str, name: str) -> int:

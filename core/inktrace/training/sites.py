@@ -16,12 +16,13 @@ from inktrace.training.mining import clone_of, mined_path
 from inktrace.training.rows import Row
 from inktrace.units import Document
 
+SITE_PAPERS = "author_sites"
 WHOLE_PDFS = "author_sites_whole"
 
 
 def whole_paper_rows(sites: Sequence[Source], data: Path, clones: Path, corpus: Path) -> list[Row]:
     """Windows for measuring rates, never for training. Each shares its site's fold."""
-    papers = [record for source, record in records(data / "papers") if source == "author_sites"]
+    papers = [record for source, record in records(data / "papers") if source == SITE_PAPERS]
     rows = []
     for site in sites:
         wanted = {p["id"].partition(":")[2]: p["date_proof"] for p in papers if p["id"].startswith(f"{site.name}:")}

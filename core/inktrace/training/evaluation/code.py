@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from inktrace.detectors.measuring import SIZE_BINS
+from inktrace.detectors.measuring import SIZE_BINS, Mask
 from inktrace.detectors.rates import samples_needed
 from inktrace.training.corpora import Workspace
 from inktrace.training.evaluation.measures import Cell, Figure, Table, auroc, recall_at, share, size
@@ -12,7 +12,7 @@ from inktrace.training.evaluation.splits import RATES, Split
 from inktrace.training.histories import mined_commits
 from inktrace.training.labels import HUMAN_LABELS
 from inktrace.training.manifest import HOLDOUT_FOLD, TEST_FOLDS, fold_of
-from inktrace.training.scored import Mask, Scored, group_key
+from inktrace.training.scored import Scored, group_key
 
 _DEFAULT_RATE = 0.005
 _LEAST_FUNCTIONS = 100
@@ -22,7 +22,15 @@ _LENGTHS = {"under 12 lines": (0, 12), "12 to 25 lines": (12, 26), "over 25 line
 
 
 def code_tables(folds: Sequence[Split], main: Sequence[Split], workspace: Workspace) -> Iterator[Table]:
-    columns = "Repositories", "AI", "Human", "AUROC", "AI flagged", "Human flagged", "AI flagged at exactly 1%"
+    columns: tuple[str, ...] = (
+        "Repositories",
+        "AI",
+        "Human",
+        "AUROC",
+        "AI flagged",
+        "Human flagged",
+        "AI flagged at exactly 1%",
+    )
     yield Table("Functions", ("Fold", *columns), [(split.name, *_units(split.functions)) for split in folds])
     yield Table("Blocks of added lines", ("Fold", *columns), [(s.name, *_units(_blocks(s))) for s in main])
     columns = "AI", "Human", "AI flagged", "Human flagged", "AI flagged at exactly 0.5%"

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from inktrace.detectors.measuring import Mask, resamplings
 from inktrace.models.model import Floats
-from inktrace.training.scored import Mask, Scored
+from inktrace.training.scored import Scored
 
 _RESAMPLES = 1000
 _SCORE_BINS = 2000
@@ -49,7 +50,7 @@ def share(rows: Scored, among: Mask, interval: bool = False) -> Figure | None:
     if not interval:
         return Figure(float(flagged.mean()))
     repository = np.unique(rows["repository"][among], return_inverse=True)[1]
-    draws = _draws(repository.max() + 1)
+    draws = resamplings(repository.max() + 1, _RESAMPLES)
     return Figure(
         float(flagged.mean()),
         True,
@@ -67,7 +68,7 @@ def auroc(rows: Scored, ai: Mask, human: Mask, interval: bool = False) -> Figure
     repository = np.unique(rows["repository"][ai | human], return_inverse=True)[1]
     counts = np.zeros((2, repository.max() + 1, _SCORE_BINS))
     np.add.at(counts, (is_ai.astype(np.intp), repository, margins.argsort().argsort() * _SCORE_BINS // len(margins)), 1)
-    humans, ais = _draws(repository.max() + 1) @ counts
+    humans, ais = resamplings(repository.max() + 1, _RESAMPLES) @ counts
     pairs = np.maximum(ais.sum(axis=1) * humans.sum(axis=1), 1)
     return Figure(value, False, _spread((ais * (humans.cumsum(axis=1) - humans / 2)).sum(axis=1) / pairs))
 
@@ -75,14 +76,6 @@ def auroc(rows: Scored, ai: Mask, human: Mask, interval: bool = False) -> Figure
 def recall_at(ai: Floats, human: Floats, rate: float) -> Figure | None:
     """With the cut set on these very humans, as published baselines are. It flatters a detector."""
     return Figure(float(np.mean(ai > np.quantile(human, 1 - rate)))) if len(ai) and len(human) else None
-
-
-def _draws(repositories: int) -> Floats:
-    return (
-        np.random.default_rng(0)
-        .multinomial(repositories, [1 / repositories] * repositories, _RESAMPLES)
-        .astype(np.float64)
-    )
 
 
 def _spread(values: Floats) -> tuple[float, float]:

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from inktrace.detectors.measuring import Mask
 from inktrace.training.datasets import EVALUATION_ONLY
 from inktrace.training.evaluation.measures import Cell, Table, auroc, share, size
 from inktrace.training.evaluation.splits import RATES, Split
-from inktrace.training.scored import Mask, Scored
+from inktrace.training.scored import Scored
 
 
 def prose_tables(main: Sequence[Split]) -> Iterator[Table]:
