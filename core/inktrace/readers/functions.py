@@ -23,6 +23,7 @@ _TEST_CALL = re.compile(
 _TEST_MACRO = re.compile(rb"(?:TEMPLATE_)?(?:TEST_CASE|SCENARIO)\w*\s*\(")
 _HAS_CALLBACK = re.compile(rb"=>|\bfunction\b|\bdo\b|\)\s*\{|^\w+\s*\{")
 _TITLE = re.compile(r"""(["'`])((?:\\.|[^\\\n]){1,200}?)\1""")
+_SPLIT_STRING = re.compile(r'"\s*\n\s*"')
 _MAX_NAME = 100
 
 
@@ -121,7 +122,7 @@ class _Splitter:
 
     def _title(self, call: Node) -> str | None:
         opening = self.source[call.start_byte : min(call.end_byte, call.start_byte + 400)].decode(errors="ignore")
-        title = _TITLE.search(opening.partition("=>")[0].partition(" do\n")[0])
+        title = _TITLE.search(_SPLIT_STRING.sub("", opening.partition("=>")[0].partition(" do\n")[0]))
         return title.group(2).replace("\\", "") if title else None
 
     def _unit(self, name: Node | str, first: Node, last: Node, passed: list[Node]) -> Unit:
