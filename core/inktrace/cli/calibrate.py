@@ -99,7 +99,8 @@ def _table(measurements: Sequence[Measurement]) -> Table:
     table = Table("Detector", "Kind", "Samples", "Flagged before", "Flagged after", box=None, pad_edge=False)
     for entry in measurements:
         before = "no threshold" if entry.before is None else percent(entry.before)
-        after = f"unchanged: needs {entry.needed:,}" if entry.after is None else percent(entry.after)
+        after = "unchanged" if entry.after is None else percent(entry.after)
+        after += f" (own cuts need {entry.needed:,})" * (entry.samples < entry.needed)
         table.add_row(entry.detector, entry.name, f"{entry.samples:,}", before, after)
     return table
 
