@@ -72,7 +72,7 @@ class Transformer:
     ) -> list[Tensor]:
         """What `compute` gives for each row, in the order given."""
         results: dict[int, Tensor] = {}
-        with torch.no_grad():
+        with torch.inference_mode():
             for batch in batches([len(row) for row in rows], self.device.type):
                 results.update(zip(batch, (row.cpu() for row in compute([rows[at] for at in batch])), strict=True))
         return [results[at] for at in range(len(rows))]
