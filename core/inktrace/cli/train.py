@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from inktrace.cli.options import positive
 from inktrace.cli.workspace import add_workspace_arguments, open_workspace, say
 from inktrace.errors import InktraceError
 from inktrace.settings import DETECTORS
@@ -16,7 +17,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="for the weights; core/inktrace/weights ships them")
     add("--mine-only", action="store_true", help="stop once the repositories are mined")
     add_workspace_arguments(parser)
-    recipes.add_arguments(parser)
+    _add_recipe_arguments(parser)
+
+
+def _add_recipe_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("--recipe published", "Defaults follow the model's card.").add_argument
+    add("--backbone", metavar="MODEL", help="the network to fine-tune: a hub id or a folder")
+    add("--language-model", metavar="MODEL", help="code: the frozen model behind the token features")
+    add("--embedder", metavar="MODEL", help="editlens: the model whose embeddings label each edit")
+    add("--samples", type=positive, metavar="N", help="train on at most this many texts")
+    add("--validation-samples", type=positive, metavar="N", help="validate on at most this many texts (econ: papers)")
+    add("--tokens", type=positive, metavar="N", help="cut each text here, in training and in later use")
+    add("--epochs", type=positive, metavar="N")
+    add("--batch-size", type=positive, metavar="N")
+    add("--learning-rate", type=float, metavar="R", help="for code, the head's; the encoder's keeps its ratio to it")
+    add("--seed", type=int, metavar="N")
+    add("--checkpoint-steps", type=positive, default=50, metavar="N", help="save progress this often (default: 50)")
+    add("--trust", action="append", default=[], metavar="ID", help="allow a backbone's pickled weights for this run")
 
 
 def run(arguments: argparse.Namespace) -> int:

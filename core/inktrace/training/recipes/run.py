@@ -7,28 +7,11 @@ import shutil
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from inktrace.cli.options import positive
 from inktrace.errors import InktraceError
 from inktrace.models.published.checkpoint import RECIPE_FILE, RECIPE_FORMAT, UNFINISHED_FILE, Checkpoint
 from inktrace.models.published.failures import explained, require_extra
 from inktrace.models.published.trust import exact
 from inktrace.training.recipes.plan import PLANS, Plan, Run
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("--recipe published", "Defaults follow the model's card.").add_argument
-    add("--backbone", metavar="MODEL", help="the network to fine-tune: a hub id or a folder")
-    add("--language-model", metavar="MODEL", help="code: the frozen model behind the token features")
-    add("--embedder", metavar="MODEL", help="editlens: the model whose embeddings label each edit")
-    add("--samples", type=positive, metavar="N", help="train on at most this many texts")
-    add("--validation-samples", type=positive, metavar="N", help="validate on at most this many texts (econ: papers)")
-    add("--tokens", type=positive, metavar="N", help="cut each text here, in training and in later use")
-    add("--epochs", type=positive, metavar="N")
-    add("--batch-size", type=positive, metavar="N")
-    add("--learning-rate", type=float, metavar="R", help="for code, the head's; the encoder's keeps its ratio to it")
-    add("--seed", type=int, metavar="N")
-    add("--checkpoint-steps", type=positive, default=50, metavar="N", help="save progress this often (default: 50)")
-    add("--trust", action="append", default=[], metavar="ID", help="allow a backbone's pickled weights for this run")
 
 
 def train(detector: str, arguments: argparse.Namespace) -> int:
