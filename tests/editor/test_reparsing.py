@@ -1,7 +1,7 @@
 import random
 
 from inktrace.languages import LANGUAGES
-from inktrace.readers.functions import parse
+from inktrace.readers.functions import PARSER, parse, read_functions
 from inktrace_lsp.scoring.reparsing import Reparser
 
 
@@ -18,3 +18,17 @@ def test_a_reparsed_tree_is_the_fresh_one_after_any_edits(code):
         reparse((code[:start] + chance.choice(["", "😀", '"""', "\n(\n"]) + code[end:]).encode(), python)
         valid = code.replace("    # ", "\n" * (turn % 3) + "    # 😀", turn % 5).encode()
         assert list(nodes(reparse(valid, python).root_node)) == list(nodes(parse(valid, python).root_node))
+
+
+def test_functions_stay_in_place_while_a_docstring_is_open(code, monkeypatch):
+    monkeypatch.setattr("inktrace_lsp.scoring.reparsing._COSTLY_SECONDS", -1)
+    python, typed = LANGUAGES["python"], 'def f():\n    """Some words here."""\n'
+    before = [unit.text for unit in read_functions(code, python)]
+    token = PARSER.set(Reparser())
+    try:
+        for length in range(len(typed) + 1):
+            found = read_functions(f"{code}\n\n{typed[:length]}", python)
+            assert [unit.text for unit in found[:3]] == before
+    finally:
+        PARSER.reset(token)
+    assert found == read_functions(f"{code}\n\n{typed}", python)

@@ -5,7 +5,6 @@ import logging
 import pickle
 import signal
 from contextlib import suppress
-from pathlib import Path
 
 from inktrace_lsp.stdio import claim_stdio
 
@@ -14,18 +13,13 @@ def main() -> None:
     questions, answers = claim_stdio()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server decides when this process ends
     gc.disable()
-    from inktrace.errors import InktraceError
-    from inktrace.models.loading import load_model
-    from inktrace.settings import Settings
     from inktrace_lsp.jobs import Explain, failed
     from inktrace_lsp.scoring.analysis import analyse, explain
     from inktrace_lsp.scoring.projects import Projects
 
-    with suppress(InktraceError):  # the first job reports it
-        load_model("code", Settings(Path()))  # now, while the server is still starting
+    projects = Projects()
     gc.freeze()
     gc.enable()
-    projects = Projects()
     with suppress(EOFError, BrokenPipeError), answers:
         while True:
             question = pickle.load(questions)

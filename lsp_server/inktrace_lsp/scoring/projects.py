@@ -1,5 +1,6 @@
 """One engine for each project, renewed when its settings change."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,18 +25,29 @@ class Projects:
     def __init__(self) -> None:
         self._recent: dict[Path | None, Project] = {}
         self._last_good: dict[Path | None, Settings] = {}
+        # Loaded while the server is still starting, for the first project that can use it.
+        self._spares = [Engine(Settings(Path()))]
+        with suppress(InktraceError):  # the first job reports it
+            self._spares[0].scorer("code")
 
     def of(self, job: Job) -> Project:
         root = job.place.root
         project = self._recent.pop(root, None)
         if project is None or project.epoch < job.epoch:
             settings, problems = self._settings(root, job.trusted)
-            engine = project.engine if project and project.engine.settings == settings else Engine(settings)
+            engine = project.engine if project and project.engine.settings == settings else self._engine(settings)
             project = Project(engine, job.epoch, problems)
         self._recent[root] = project
         if len(self._recent) > _KEPT:
             del self._recent[next(iter(self._recent))]
         return project
+
+    def _engine(self, settings: Settings) -> Engine:
+        if not self._spares or settings.models or settings.calibration:
+            return Engine(settings)
+        engine = self._spares.pop()
+        engine.settings = settings
+        return engine
 
     def _settings(self, root: Path | None, trusted: bool) -> tuple[Settings, tuple[str, ...]]:
         problems = []
