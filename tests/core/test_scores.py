@@ -62,6 +62,7 @@ def test_a_function_scores_the_same_in_its_file_alone_and_in_any_batch(engine, f
             '// one two three\nint *f(void){puts("a b");}',
             '// one two\n// three\nint* f(void)\n{ puts("a "\n "b"); }',
         ),
+        ("go", "// caf\u00e9\nfunc f() {}", "// cafe\u0301\nfunc f() {}"),
         ("cpp", "/* one\n * two */ vector<set<int> > f();", "/* one two */\nvector<set<int>> f();"),
     ],
 )

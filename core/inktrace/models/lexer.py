@@ -4,6 +4,7 @@ It reads the text alone, so a function scores the same in its file, in a diff an
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from inktrace.languages import Language, literals
@@ -35,7 +36,7 @@ class Lexed:
 
 
 def lex(text: str, language: Language) -> Lexed:
-    pieces = literals(language).split(text)
+    pieces = literals(language).split(unicodedata.normalize("NFC", text))
     code = [pieces[0]]
     comments: list[str] = []
     strings: list[str] = []
