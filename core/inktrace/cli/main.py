@@ -19,6 +19,7 @@ _COMMANDS = {
     "evaluate": "measure the built-in models on held-out data",
 }
 _INTERRUPTED = 130
+_PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -39,9 +40,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:  # `| head`
+    except BrokenPipeError:  # as in `| head`; the run is unfinished, so `--fail` must not pass
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return _PIPE_CLOSED
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:
