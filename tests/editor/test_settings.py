@@ -100,12 +100,12 @@ async def test_only_my_changes(start, uri, repo, code, prose):
     repo.commit({"a.py": code})
     assert len(await editor.save(uri("a.py"))) == 2
     editor.configure({"changesSince": "HEAD"})
-    assert await editor.answer(uri("a.py")) == []
+    await editor.until(lambda: editor.marks(uri("a.py")) == [])  # the commit brings an answer of its own
     repo.git("reset", "-q", "--soft", "main")
     await editor.until(lambda: len(editor.marks(uri("a.py"))) == 2)
 
     editor.configure({"changesSince": "--nowhere"})
-    assert await editor.answer(uri("a.py")) == []
+    await editor.until(lambda: editor.messages and editor.marks(uri("a.py")) == [])
     await editor.change(uri("a.py"), code + "\n")
     (message,) = editor.messages
     assert "no branch, tag or commit named '--nowhere'" in message

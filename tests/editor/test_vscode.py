@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from playwright.sync_api import TimeoutError as WaitedTooLong
 from playwright.sync_api import expect, sync_playwright
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="code-server does not run on Windows")
@@ -86,9 +87,15 @@ def vscode(tool, tmp_path):
 
 def pick(page, query, entry):
     """Chooses from the quick open box: a file, or after `>` a command."""
-    page.keyboard.press("F1")
-    page.locator(".quick-input-box input").fill(query)
-    page.locator(".quick-input-list .monaco-list-row", has_text=entry).first.click()
+    for tries_left in reversed(range(12)):  # the box closes whenever something else takes the focus
+        try:
+            page.keyboard.press("F1")
+            page.locator(".quick-input-box input").fill(query, timeout=5_000)
+            page.locator(".quick-input-list .monaco-list-row", has_text=entry).first.click(timeout=5_000)
+            return
+        except WaitedTooLong:
+            if not tries_left:
+                raise
 
 
 def command(page, title):
