@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time
 from pathlib import Path
 
 from rich.console import Console
@@ -20,7 +20,7 @@ from inktrace.calibration import (
     undeclared_commits,
 )
 from inktrace.cli.model_options import add_model_arguments, with_model_flags
-from inktrace.cli.options import positive, rate
+from inktrace.cli.options import day, positive, rate
 from inktrace.cli.progress import with_progress
 from inktrace.detectors.rates import UNIT_RATE, stored_calibration
 from inktrace.engine import Engine
@@ -32,17 +32,10 @@ from inktrace.reports.wording import percent, printable
 from inktrace.settings import CALIBRATION_FILE, DETECTORS, load_settings
 
 
-def _date(text: str) -> datetime:
-    try:
-        return datetime.fromisoformat(text + "-01-01"[max(len(text) - 4, 0) :]).replace(tzinfo=UTC)
-    except ValueError:
-        raise argparse.ArgumentTypeError("must be YYYY, YYYY-MM or YYYY-MM-DD") from None
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="files and folders that people wrote")
-    add("--before", type=_date, metavar="DATE", help="use this repository's history before this date")
+    add("--before", type=day, metavar="DATE", help="use this repository's history before this date")
     add("--commits", type=positive, default=2000, metavar="N", help="with --before: how many of them (default: 2000)")
     add("--target-fpr", type=rate, default=UNIT_RATE, metavar="R", help="the share of units to flag (default: 0.01)")
     add("--detector", choices=DETECTORS, help="calibrate this detector alone; econ and hc3 take any prose")
@@ -83,9 +76,9 @@ def _folder_groups(engine: Engine, paths: Sequence[str]) -> list[Group]:
     return list(file_groups(files))
 
 
-def _history_groups(engine: Engine, before: datetime, limit: int) -> list[Group]:
+def _history_groups(engine: Engine, before: date, limit: int) -> list[Group]:
     repository = open_repository(Path.cwd())
-    commits = undeclared_commits(repository, before.timestamp())[:limit]
+    commits = undeclared_commits(repository, datetime.combine(before, time(), UTC).timestamp())[:limit]
     if not commits:
         raise InktraceError(f"no commit before {before:%Y-%m-%d} that declares no agent; nothing was written")
     print(f"Reading the tree of {commits[0].id[:12]} and the {len(commits):,} commits up to it.")

@@ -2,12 +2,11 @@
 
 import argparse
 from contextlib import closing
-from datetime import date
 from pathlib import Path
 
 from inktrace.cli.model_options import add_model_arguments, with_model_flags
-from inktrace.cli.options import rate
-from inktrace.cli.running import add_running_arguments, format_of_report, plan_of, positive, report_stream, tracked
+from inktrace.cli.options import day, positive, rate
+from inktrace.cli.running import add_running_arguments, format_of_report, plan_of, report_stream, tracked
 from inktrace.engine import Engine
 from inktrace.errors import InktraceError
 from inktrace.git.repository import open_repository
@@ -20,7 +19,7 @@ from inktrace.settings import DETECTORS, load_settings
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("revisions", nargs="?", default="HEAD", metavar="WHERE", help="a branch, BASE..HEAD, or a repository's folder")
-    add("--since", type=_day, metavar="DATE", help="leave out changes before this year, month or day")
+    add("--since", type=day, metavar="DATE", help="leave out changes before this year, month or day")
     add("--per-month", type=positive, metavar="N", help="judge a random sample of at most N changes a month")
     add("--each-commit", action="store_true", help="judge a merged branch's commits one by one, not as one change")
     add("--detector", choices=DETECTORS, help="run this detector alone")
@@ -69,10 +68,3 @@ def run(arguments: argparse.Namespace) -> int:
 
             write_text(history, out, arguments.all)
     return 0
-
-
-def _day(text: str) -> date:
-    try:
-        return date.fromisoformat(text + "-01" * (2 - text.count("-")))
-    except ValueError:
-        raise argparse.ArgumentTypeError("must be a year, month or day, such as 2024, 2024-06 or 2024-06-30") from None

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+from datetime import date
 
 LOWEST_RATE, HIGHEST_RATE = 0.001, 0.1
 
@@ -13,6 +14,13 @@ def rate(text: str) -> float:
 
 
 def positive(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("must be 1 or more")
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("must be a whole number, 1 or more")
     return int(text)
+
+
+def day(text: str) -> date:
+    try:
+        return date.fromisoformat(text + "-01" * (2 - text.count("-")))
+    except ValueError:
+        raise argparse.ArgumentTypeError("must be a year, month or day, such as 2024, 2024-06 or 2024-06-30") from None

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TextIO, TypeVar
 
 from inktrace.batch.jobs import Plan
+from inktrace.cli.options import positive
 from inktrace.cli.progress import with_progress
 from inktrace.errors import InktraceError
 from inktrace.readers.formats import format_of
@@ -26,12 +27,6 @@ def add_running_arguments(parser: argparse.ArgumentParser, formats: Sequence[str
     if cluster:
         group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster (the `cluster` extra)")
     parser.set_defaults(formats=formats, scheduler=None)
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError("must be a whole number, 1 or more")
-    return int(text)
 
 
 def plan_of(arguments: argparse.Namespace) -> Plan:

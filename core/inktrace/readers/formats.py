@@ -28,7 +28,6 @@ _NOT_READ = re.compile(
     r"|(?:~\$|\._|\.ipynb_checkpoints/)[^/]*)$"  # what Word, macOS and Jupyter leave beside a document
 )
 
-PAPER_FORMATS = frozenset({"pdf", "latex", "word"})
 PAPER_SOURCES = ("quarto", "latex", "word", "pdf")
 """Formats that can hold a paper. Where one paper has several, the first is nearest to what the author typed."""
 INCLUDING = frozenset({"latex", "quarto"})

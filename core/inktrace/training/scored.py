@@ -17,7 +17,7 @@ from inktrace.training.labels import HUMAN_LABELS
 from inktrace.training.rows import Row
 
 
-def _key(source: str, name: str) -> int:
+def key_of(source: str, name: str) -> int:
     return zlib.crc32(source.encode()) << 32 | zlib.crc32(name.encode(errors="replace"))
 
 
@@ -33,15 +33,11 @@ _FIELDS: dict[str, tuple[str, Callable[[Row], Any]]] = {
     "mined": ("?", lambda row: row.is_mined),
     "test": ("?", is_test),
     "agent_file": ("?", is_agent_file),
-    "repository": ("u8", lambda row: _key(row.source, "")),
-    "group": ("u8", lambda row: group_key(row.source, row.group)),
-    "path": ("u8", lambda row: _key(row.source, row.path)),
-    "folder": ("u8", lambda row: _key(row.source, posixpath.dirname(row.path))),
+    "repository": ("u8", lambda row: key_of(row.source, "")),
+    "group": ("u8", lambda row: key_of(row.source, row.group)),
+    "path": ("u8", lambda row: key_of(row.source, row.path)),
+    "folder": ("u8", lambda row: key_of(row.source, posixpath.dirname(row.path))),
 }
-
-
-def group_key(source: str, group: str) -> int:
-    return _key(source, group)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from inktrace.training.evaluation.splits import RATES, Split
 from inktrace.training.histories import mined_commits
 from inktrace.training.labels import HUMAN_LABELS
 from inktrace.training.manifest import HOLDOUT_FOLD, TEST_FOLDS, fold_of
-from inktrace.training.scored import Scored, group_key
+from inktrace.training.scored import Scored, key_of
 
 _DEFAULT_RATE = 0.005
 _LEAST_FUNCTIONS = 100
@@ -83,7 +83,7 @@ def _all_commits(main: Sequence[Split], workspace: Workspace) -> Table:
     for split in main:
         folds = (HOLDOUT_FOLD,) if split is main[-1] else TEST_FOLDS
         commits = [
-            (group_key(source.name, commit["commit"]), commit["label"] == "ai")
+            (key_of(source.name, commit["commit"]), commit["label"] == "ai")
             for source in workspace.sources
             if fold_of(source.name) in folds
             for commit in mined_commits(source, workspace.corpus)

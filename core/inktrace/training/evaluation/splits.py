@@ -1,6 +1,6 @@
 """Each fold's units and verdicts, at cuts that were set without it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from inktrace.settings import DETECTORS
 from inktrace.training.corpora import Workspace, rows_of
 from inktrace.training.cuts import judged, unit_tails, verdict_tables
 from inktrace.training.manifest import DEVELOPMENT_FOLD, HOLDOUT_FOLD, TEST_FOLDS, TRAINING_FOLDS, fold_of
-from inktrace.training.pipeline import mine_all, score_rows, untrained
+from inktrace.training.pipeline import Say, mine_all, score_rows, untrained
 from inktrace.training.scored import Scored
 from inktrace.training.sets import SCOPES, sets_of
 
@@ -38,7 +38,7 @@ class Split:
         return code.where(code["mined"] & code.has("kind", "function"))
 
 
-def load_splits(workspace: Workspace, weights: Path, say: Callable[[str], None]) -> tuple[list[Split], list[Split]]:
+def load_splits(workspace: Workspace, weights: Path, say: Say) -> tuple[list[Split], list[Split]]:
     """Every fold; and the two that reports break down: the test folds together, and the hold-out.
 
     The training folds need the scores that `inktrace train` left for these weights. Without them, only the hold-out.
@@ -66,9 +66,7 @@ def load_splits(workspace: Workspace, weights: Path, say: Callable[[str], None])
     return [*folds, tests, holdout], [tests, holdout]
 
 
-def _score_holdout(
-    workspace: Workspace, models: Mapping[str, BuiltinModel], say: Callable[[str], None]
-) -> dict[str, Scored]:
+def _score_holdout(workspace: Workspace, models: Mapping[str, BuiltinModel], say: Say) -> dict[str, Scored]:
     sources, sites = (
         [s for s in listed if fold_of(s.name) == HOLDOUT_FOLD] for listed in (workspace.sources, workspace.sites)
     )
